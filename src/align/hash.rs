@@ -1,0 +1,16 @@
+//! Stateless seeded hashing: the engine's only source of chance, so no draw depends on timing.
+
+/// SplitMix64's output function: every input bit affects every output bit.
+#[inline]
+pub fn mix(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}
+
+/// A hash of two values that depends on their order.
+#[inline]
+pub fn combine(first: u64, second: u64) -> u64 {
+    mix(mix(first) ^ second)
+}

@@ -1,0 +1,28 @@
+//! What a user knows beyond the edges.
+
+use super::side::Side;
+use crate::graph::{Features, NodeId};
+
+/// Arrays of two hold the source's part, then the target's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Knowledge {
+    /// One-to-one pairs known to be right, which stay fixed.
+    pub seeds: Vec<(NodeId, NodeId)>,
+    /// Evidence for pairs, on any scale where more is better.
+    pub prior: Vec<(NodeId, NodeId, f32)>,
+    /// A number for each node. Nodes match only where the numbers are equal.
+    pub labels: Option<[Vec<u32>; 2]>,
+    /// Evidence: the columns mean the same on both sides.
+    pub features: Option<[Features; 2]>,
+}
+
+impl Knowledge {
+    /// The same in the engine's numbering, and in an order that forgets the order of the rows.
+    pub(super) fn renumbered(&self, sides: [&Side; 2]) -> Self {
+        let rank = |side: usize, node: NodeId| sides[side].rank[node as usize];
+        let mut seeds: Vec<_> = self.seeds.iter().map(|&(u, v)| (rank(0, u), rank(1, v))).collect();
+        seeds.sort_unstable();
+        seeds.dedup();
+        Self { seeds, ..Self::default() }
+    }
+}

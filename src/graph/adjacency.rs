@@ -1,0 +1,63 @@
+//! Who is next to whom, as a symmetric sparse pattern.
+
+use std::ops::Range;
+
+use sprs::CsMatI;
+
+use super::NodeId;
+
+/// Compressed sparse rows. Every edge is an entry in the rows of both its ends, and rows ascend.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Adjacency(CsMatI<(), NodeId, u32>);
+
+impl Adjacency {
+    /// Row `u` is `neighbours[starts[u]..starts[u + 1]]`. Panics unless every row ascends.
+    pub fn from_rows(starts: Vec<u32>, neighbours: Vec<NodeId>) -> Self {
+        let (nodes, entries) = (starts.len() - 1, vec![(); neighbours.len()]);
+        Self(CsMatI::new((nodes, nodes), starts, neighbours, entries))
+    }
+
+    #[inline]
+    pub fn node_count(&self) -> usize {
+        self.0.rows()
+    }
+
+    #[inline]
+    pub fn edge_count(&self) -> usize {
+        self.0.indices().len() / 2
+    }
+
+    #[inline]
+    pub fn nodes(&self) -> Range<NodeId> {
+        0..self.node_count() as NodeId
+    }
+
+    /// Where a node's row lies in the per-entry arrays, such as the weights.
+    #[inline]
+    pub fn entries(&self, node: NodeId) -> Range<usize> {
+        let starts = self.0.indptr().into_raw_storage();
+        starts[node as usize] as usize..starts[node as usize + 1] as usize
+    }
+
+    #[inline]
+    pub fn neighbours(&self, node: NodeId) -> &[NodeId] {
+        &self.0.indices()[self.entries(node)]
+    }
+
+    #[inline]
+    pub fn degree(&self, node: NodeId) -> usize {
+        self.entries(node).len()
+    }
+
+    /// The entry of `to` in the row of `from`, if they are connected.
+    #[inline]
+    pub fn entry(&self, from: NodeId, to: NodeId) -> Option<usize> {
+        let offset = self.neighbours(from).binary_search(&to).ok()?;
+        Some(self.entries(from).start + offset)
+    }
+
+    /// The pattern as a matrix.
+    pub fn matrix(&self) -> &CsMatI<(), NodeId, u32> {
+        &self.0
+    }
+}

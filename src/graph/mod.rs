@@ -1,0 +1,75 @@
+//! The immutable sparse graph and its node names.
+
+mod adjacency;
+mod build;
+mod features;
+mod names;
+
+pub use adjacency::Adjacency;
+pub use build::{Dropped, EdgeList};
+pub use features::Features;
+pub use names::Names;
+
+/// A node's position in its graph. Nodes are in name order, so no id depends on line order.
+pub type NodeId = u32;
+
+/// Stands for "no node" in per-node arrays, such as the partner of an unmatched node.
+pub const NO_NODE: NodeId = NodeId::MAX;
+
+/// In [`Graph::directions`]: there is an arc from the row's node to the neighbour.
+pub const OUTGOING: u8 = 1;
+/// In [`Graph::directions`]: there is an arc from the neighbour to the row's node.
+pub const INCOMING: u8 = 2;
+
+/// A simple graph: no self loops, and each pair of nodes connected at most once.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graph {
+    names: Names,
+    adjacency: Adjacency,
+    directions: Option<Vec<u8>>,
+    weights: Option<Vec<f32>>,
+}
+
+impl Graph {
+    /// An undirected, unweighted graph from pairs of node names.
+    pub fn from_pairs<S: AsRef<str>>(pairs: impl IntoIterator<Item = (S, S)>) -> Self {
+        let mut list = EdgeList::default();
+        let mut ids = std::collections::HashMap::new();
+        for (from, to) in pairs {
+            let edge = [from, to].map(|name| {
+                *ids.entry(name.as_ref().to_owned()).or_insert_with(|| list.names.push(name.as_ref()))
+            });
+            list.edges.push(edge);
+        }
+        list.into_graph().0
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Connected pairs of nodes, whatever their direction.
+    pub fn edge_count(&self) -> usize {
+        self.adjacency.edge_count()
+    }
+
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// Who is next to whom, whatever the direction.
+    pub fn adjacency(&self) -> &Adjacency {
+        &self.adjacency
+    }
+
+    /// If directed: [`OUTGOING`], [`INCOMING`] or both for each entry of the adjacency.
+    pub fn directions(&self) -> Option<&[u8]> {
+        self.directions.as_deref()
+    }
+
+    /// If weighted: for each entry of the adjacency, the weight from the row's node to the
+    /// neighbour. It means nothing where the only arc runs the other way.
+    pub fn weights(&self) -> Option<&[f32]> {
+        self.weights.as_deref()
+    }
+}
