@@ -13,8 +13,12 @@ pub struct Adjacency(CsMatI<(), NodeId, u32>);
 impl Adjacency {
     /// Row `u` is `neighbours[starts[u]..starts[u + 1]]`. Panics unless every row ascends.
     pub fn from_rows(starts: Vec<u32>, neighbours: Vec<NodeId>) -> Self {
+        Self::try_from_rows(starts, neighbours).expect("rows ascend and name only nodes")
+    }
+
+    pub(super) fn try_from_rows(starts: Vec<u32>, neighbours: Vec<NodeId>) -> Option<Self> {
         let (nodes, entries) = (starts.len() - 1, vec![(); neighbours.len()]);
-        Self(CsMatI::new((nodes, nodes), starts, neighbours, entries))
+        CsMatI::try_new((nodes, nodes), starts, neighbours, entries).ok().map(Self)
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod build;
+pub mod codec;
 mod features;
 mod names;
 

@@ -33,6 +33,11 @@ impl Names {
         &self.text[start..self.ends[node]]
     }
 
+    /// All the names, one after another.
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         (0..self.len() as NodeId).map(|node| self.get(node))
     }
