@@ -3,7 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Knowledge, Method, Options, PaperSettings, auto, paper};
-use crate::graph::Graph;
+use crate::graph::{Features, Graph, NO_NODE, NodeId};
+
+/// `fast` and `optimal` refuse a job past either limit on any machine: `auto` does it far sooner.
+const MOST_QUADRATIC_BYTES: u64 = 16 << 30;
+const MOST_QUADRATIC_SECONDS: f64 = 4.0 * 3600.0;
+
+const SIDES: [&str; 2] = ["source", "target"];
+const LABELS: [&str; 2] = ["source_labels", "target_labels"];
+const FEATURES: [&str; 2] = ["source_features", "target_features"];
 
 /// All that planning needs to know of a graph.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +57,7 @@ pub struct InvalidJob {
     pub message: String,
 }
 
+/// Checks a job and says what it would use and cost. [`super::align`] does this first.
 pub fn plan(
     source: Shape,
     target: Shape,
@@ -56,11 +65,29 @@ pub fn plan(
     knowledge: &Knowledge,
 ) -> Result<Plan, InvalidJob> {
     let shapes = [source, target];
-    let paper = (options.method != Method::Auto).then(|| paper::settings(shapes, options)).transpose()?;
+    check_graphs(shapes, options)?;
+    check_options(options)?;
+    check_method(options, knowledge)?;
+    check_knowledge(shapes, knowledge)?;
+    let paper = (options.method != Method::Auto).then(|| paper::settings(shapes, options));
     let (memory_bytes, seconds) = match &paper {
         Some(settings) => paper::cost(shapes, options.method, settings),
         None => auto::cost(shapes, knowledge),
     };
+    let allowed_seconds = seconds.min(options.time_limit_seconds.unwrap_or(f64::INFINITY));
+    let reasonable = memory_bytes <= MOST_QUADRATIC_BYTES && allowed_seconds <= MOST_QUADRATIC_SECONDS;
+    require(paper.is_none() || reasonable, "method", || {
+        format!(
+            "`fast` and `optimal` compare every pair of nodes, which for {} and {} nodes would take about \
+             {:.1} GiB and {:.1} processor hours, past the limit of {} GiB or {} hours; use the method `auto`",
+            source.nodes,
+            target.nodes,
+            memory_bytes as f64 / f64::from(1 << 30),
+            seconds / 3600.0,
+            MOST_QUADRATIC_BYTES >> 30,
+            MOST_QUADRATIC_SECONDS / 3600.0,
+        )
+    })?;
     Ok(Plan {
         method: options.method,
         paper,
@@ -71,4 +98,143 @@ pub fn plan(
         memory_bytes,
         seconds,
     })
+}
+
+fn require(holds: bool, field: &'static str, message: impl FnOnce() -> String) -> Result<(), InvalidJob> {
+    if holds { Ok(()) } else { Err(InvalidJob { field, message: message() }) }
+}
+
+fn check_graphs(shapes: [Shape; 2], options: &Options) -> Result<(), InvalidJob> {
+    for (side, shape) in SIDES.into_iter().zip(shapes) {
+        require(shape.nodes > 0, side, || "the graph has no nodes".into())?;
+        require(shape.directed || options.directed != Some(true), "directed", || {
+            format!("the {side} graph is undirected; read it as directed, or leave this option out")
+        })?;
+        require(shape.weighted || options.weighted != Some(true), "weighted", || {
+            format!("the {side} graph has no weights; name its weight column, or leave this option out")
+        })?;
+    }
+    Ok(())
+}
+
+fn check_options(options: &Options) -> Result<(), InvalidJob> {
+    for (field, value, least, most) in [
+        ("steps", options.steps, 1, 64),
+        ("batch", options.batch, 1, 10_000),
+        ("first_batch", options.first_batch, 1, 10_000),
+        ("min_degree", options.min_degree, 0, 1_000_000),
+    ] {
+        let Some(value) = value else { continue };
+        require((least..=most).contains(&value), field, || {
+            format!("must be from {least} to {most}, not {value}")
+        })?;
+    }
+    let Some(seconds) = options.time_limit_seconds else { return Ok(()) };
+    require(seconds.is_finite() && seconds > 0.0, "time_limit_seconds", || {
+        format!("must be a number above 0, not {seconds}")
+    })
+}
+
+/// Refuses what the method would otherwise ignore.
+fn check_method(options: &Options, knowledge: &Knowledge) -> Result<(), InvalidJob> {
+    let (foreign, message) = match options.method {
+        Method::Auto => (
+            &[
+                ("steps", options.steps.is_some()),
+                ("batch", options.batch.is_some()),
+                ("first_batch", options.first_batch.is_some()),
+                ("min_degree", options.min_degree.is_some()),
+                ("normalize", options.normalize.is_some()),
+                ("diffusion", options.diffusion.is_some()),
+            ][..],
+            "only the methods `fast` and `optimal` have this setting; choose one of them, or leave it out",
+        ),
+        Method::Fast | Method::Optimal => (
+            &[
+                ("prior", !knowledge.prior.is_empty()),
+                (LABELS[0], knowledge.labels.is_some()),
+                (FEATURES[0], knowledge.features.is_some()),
+                ("directed", options.directed == Some(true)),
+                ("weighted", options.weighted == Some(true)),
+            ][..],
+            "`fast` and `optimal` use only undirected edges and seeds; use the method `auto`, or leave this out",
+        ),
+    };
+    foreign.iter().try_for_each(|&(field, given)| require(!given, field, || message.into()))
+}
+
+fn check_knowledge(shapes: [Shape; 2], knowledge: &Knowledge) -> Result<(), InvalidJob> {
+    for (row, &(u, v, score)) in (1u64..).zip(&knowledge.prior) {
+        check_pair(shapes, [u, v], "prior", row)?;
+        require(score.is_finite(), "prior", || {
+            format!("row {row} has the score {score}, which is not finite")
+        })?;
+    }
+    for (side, labels) in knowledge.labels.iter().flatten().enumerate() {
+        require(labels.len() == shapes[side].nodes, LABELS[side], || {
+            format!("there are {} labels for {} nodes", labels.len(), shapes[side].nodes)
+        })?;
+    }
+    if let Some([source, target]) = &knowledge.features {
+        check_features(source, shapes[0], FEATURES[0])?;
+        check_features(target, shapes[1], FEATURES[1])?;
+        require(source.width == target.width, FEATURES[1], || {
+            format!("a row has {} numbers, but a row of {} has {}", target.width, FEATURES[0], source.width)
+        })?;
+    }
+    check_seeds(shapes, knowledge)
+}
+
+fn check_pair(
+    shapes: [Shape; 2],
+    pair: [NodeId; 2],
+    field: &'static str,
+    row: u64,
+) -> Result<(), InvalidJob> {
+    (0..2).try_for_each(|side| {
+        require((pair[side] as usize) < shapes[side].nodes, field, || {
+            format!("row {row} names node {}, which the {} graph lacks", pair[side], SIDES[side])
+        })
+    })
+}
+
+fn check_seeds(shapes: [Shape; 2], knowledge: &Knowledge) -> Result<(), InvalidJob> {
+    if knowledge.seeds.is_empty() {
+        return Ok(());
+    }
+    let mut partners = shapes.map(|shape| vec![NO_NODE; shape.nodes]);
+    for (row, &(u, v)) in (1u64..).zip(&knowledge.seeds) {
+        check_pair(shapes, [u, v], "seeds", row)?;
+        for (side, node, partner) in [(0, u, v), (1, v, u)] {
+            let earlier = std::mem::replace(&mut partners[side][node as usize], partner);
+            require(earlier == NO_NODE || earlier == partner, "seeds", || {
+                format!("row {row} gives a {} node a second partner; seeds must be one-to-one", SIDES[side])
+            })?;
+        }
+        let agree =
+            knowledge.labels.as_ref().is_none_or(|[source, target]| source[u as usize] == target[v as usize]);
+        require(agree, "seeds", || format!("row {row} pairs two nodes with different labels"))?;
+    }
+    Ok(())
+}
+
+fn check_features(features: &Features, shape: Shape, field: &'static str) -> Result<(), InvalidJob> {
+    let Features { width, nodes, values } = features;
+    require(*width > 0, field, || "a row needs at least one number".into())?;
+    require(nodes.len().checked_mul(*width) == Some(values.len()), field, || {
+        format!("{} numbers do not make {} rows of {width}", values.len(), nodes.len())
+    })?;
+    let mut seen = vec![false; shape.nodes];
+    for (row, (&node, numbers)) in (1u64..).zip(nodes.iter().zip(values.chunks(*width))) {
+        require((node as usize) < shape.nodes, field, || {
+            format!("row {row} names node {node}, which the graph lacks")
+        })?;
+        require(!std::mem::replace(&mut seen[node as usize], true), field, || {
+            format!("row {row} repeats a node")
+        })?;
+        require(numbers.iter().all(|number| number.is_finite()), field, || {
+            format!("row {row} has a number that is not finite")
+        })?;
+    }
+    Ok(())
 }
