@@ -8,8 +8,7 @@ const MIN_DEGREE: usize = 6;
 pub fn settings([source, target]: [Shape; 2], options: &Options) -> PaperSettings {
     let nodes = source.nodes.min(target.nodes);
     let mean_degree = |shape: Shape| (2 * shape.edges).div_ceil(shape.nodes);
-    // The anchors of one batch cannot inform each other, so a batch is a small share of the graph.
-    let batch = options.batch.unwrap_or((nodes / 50).clamp(1, 100) as u32);
+    let batch = options.batch.unwrap_or(batch_for(nodes));
     PaperSettings {
         steps: options.steps.unwrap_or(5),
         batch,
@@ -20,6 +19,11 @@ pub fn settings([source, target]: [Shape; 2], options: &Options) -> PaperSetting
         normalize: options.normalize.unwrap_or(true),
         diffusion: options.diffusion.unwrap_or_default(),
     }
+}
+
+/// The anchors of one batch cannot inform each other, so a batch is a small share of the nodes.
+pub fn batch_for(nodes: usize) -> u32 {
+    (nodes / 50).clamp(1, 100) as u32
 }
 
 /// Peak bytes, and seconds on one core.
