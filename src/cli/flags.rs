@@ -1,0 +1,112 @@
+//! Flags that several commands share.
+
+use std::num::NonZero;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum, value_parser};
+
+use crate::job::{ByteSize, default_job_memory};
+use crate::{formats, worker};
+
+#[derive(Args)]
+#[command(next_help_heading = "Resources")]
+pub struct Resources {
+    /// Threads for each job [default: one for each core]
+    #[arg(long, env = "ITERALIGN_THREADS", value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    /// Memory for jobs, such as 8GiB. A job that needs more is refused [default: 3/4 of the
+    /// container's or machine's]
+    #[arg(long, env = "ITERALIGN_JOB_MEMORY", value_name = "SIZE")]
+    job_memory: Option<ByteSize>,
+}
+
+impl Resources {
+    pub fn threads(&self) -> usize {
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    }
+
+    pub fn job_memory(&self) -> ByteSize {
+        self.job_memory.unwrap_or_else(default_job_memory)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits")]
+pub struct Limits {
+    /// The largest file, after decompression
+    #[arg(long, env = "ITERALIGN_MAX_FILE", value_name = "SIZE", default_value_t = ByteSize(defaults().bytes as u64))]
+    max_file: ByteSize,
+    /// The most nodes in a graph
+    #[arg(long, env = "ITERALIGN_MAX_NODES", value_name = "N", default_value_t = defaults().nodes)]
+    max_nodes: usize,
+    /// The most edges in a graph
+    #[arg(long, env = "ITERALIGN_MAX_EDGES", value_name = "N", default_value_t = defaults().edges)]
+    max_edges: usize,
+    /// The longest name, in bytes
+    #[arg(long, env = "ITERALIGN_MAX_NAME_BYTES", value_name = "N", default_value_t = defaults().name_bytes)]
+    max_name_bytes: usize,
+    /// The deepest nesting in JSON, XML and GML
+    #[arg(long, env = "ITERALIGN_MAX_NESTING", value_name = "N", default_value_t = defaults().nesting)]
+    max_nesting: usize,
+}
+
+fn defaults() -> formats::Limits {
+    formats::Limits::default()
+}
+
+impl Limits {
+    pub fn to_limits(&self) -> formats::Limits {
+        formats::Limits {
+            bytes: self.max_file.0 as usize,
+            nodes: self.max_nodes,
+            edges: self.max_edges,
+            name_bytes: self.max_name_bytes,
+            nesting: self.max_nesting,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Service {
+    /// sqlite://PATH, which is created if need be, or postgres://USER:PASSWORD@HOST/DATABASE
+    #[arg(long, env = "ITERALIGN_DATABASE", hide_env_values = true, value_name = "URL")]
+    #[arg(default_value = "sqlite://iteralign.db")]
+    pub database: String,
+    /// How many large jobs run at once; as many small ones run beside them. 0 runs none
+    #[arg(long, env = "ITERALIGN_WORKERS", value_name = "N", default_value_t = 2)]
+    workers: usize,
+    /// How long a silent worker keeps its job
+    #[arg(long, env = "ITERALIGN_LEASE_SECONDS", value_name = "SECONDS", default_value_t = 15)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    lease_seconds: u32,
+    /// A job fails once its worker has died this many times
+    #[arg(long, env = "ITERALIGN_MAX_ATTEMPTS", value_name = "N", default_value_t = 5)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    max_attempts: u32,
+    /// What to log, such as `warn` or `info,tower_http=debug`
+    #[arg(long, env = "ITERALIGN_LOG", value_name = "FILTER", default_value = "info,sqlx=error")]
+    pub log: String,
+    /// The form of the log, which goes to standard error
+    #[arg(long, env = "ITERALIGN_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    pub log_format: LogFormat,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+impl Service {
+    pub fn worker_config(&self) -> worker::Config {
+        worker::Config {
+            workers: self.workers,
+            threads: self.resources.threads(),
+            job_memory: self.resources.job_memory(),
+            lease: Duration::from_secs(self.lease_seconds.into()),
+            max_attempts: self.max_attempts,
+        }
+    }
+}

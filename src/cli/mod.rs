@@ -1,0 +1,74 @@
+//! Flags, configuration and start-up.
+
+mod align;
+mod flags;
+mod output;
+mod progress;
+mod service;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Finds which node of one graph is which node of another, from structure alone.
+#[derive(Parser)]
+#[command(version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Align two graph files, with no server
+    #[command(after_help = align::AFTER_HELP)]
+    Align(align::Align),
+    /// Run the HTTP API and its workers
+    Serve(service::Serve),
+    /// Run workers alone, for the jobs in a PostgreSQL database
+    Worker(flags::Service),
+}
+
+/// The exit codes other than 0.
+#[derive(Clone, Copy)]
+enum Exit {
+    /// The system failed: a file, the network or the database.
+    System = 1,
+    /// The command is wrong. clap uses this code too.
+    Usage = 2,
+    BadInput = 3,
+    TooLarge = 4,
+    Unreliable = 5,
+}
+
+struct Failure(Exit, String);
+
+impl Exit {
+    fn because(self, reason: impl Display) -> Failure {
+        Failure(self, reason.to_string())
+    }
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Align(command) => command.run(),
+        Command::Serve(command) => service::serve(command),
+        Command::Worker(flags) => service::work(flags),
+    };
+    let Err(Failure(exit, reason)) = outcome else { return ExitCode::SUCCESS };
+    say(format_args!("error: {reason}"));
+    ExitCode::from(exit as u8)
+}
+
+/// `eprintln!`, but a closed standard error is no reason to panic.
+fn say(line: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+#[cfg(test)]
+#[test]
+fn the_flags_are_consistent() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
+}

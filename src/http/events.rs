@@ -1,0 +1,81 @@
+//! `/jobs/{id}/events`. Events are read from the database, so any process can serve any job's.
+
+use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::response::IntoResponse;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use futures_util::{StreamExt, stream};
+
+use super::extract::{Id, Query};
+use super::wire::Job;
+use super::{App, Problem};
+use crate::store::{self, JobRecord, Subscription, Topic};
+
+const ITERATIONS_PER_READ: usize = 500;
+
+/// Follow a job
+///
+/// Server-sent events. `iteration` carries an iteration, and has its number as its id. `progress`
+/// carries the job whenever it changes. `done` carries the job when it has ended, and the stream
+/// then closes.
+#[utoipa::path(get, path = "/jobs/{id}/events", tag = "jobs",
+    params(Id, ("Last-Event-ID" = Option<u32>, Header, nullable = false, example = 3,
+        description = "Resume after the iteration with this number.")),
+    responses((status = 200, description = "The stream.", content_type = "text/event-stream", body = String,
+        example = "event: iteration\nid: 1\ndata: {\"number\":1,\"phase\":\"start\",\"added\":20,\"removed\":0,\
+            \"matched\":20,\"seconds\":0.002}\n\n")))]
+pub async fn stream_events(
+    State(app): State<App>,
+    Id { id }: Id,
+    _: Query,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse, Problem> {
+    let last = headers.get("last-event-id").filter(|last| !last.is_empty());
+    let last = last.map_or(Some(0), |last| last.to_str().ok()?.parse().ok());
+    let last =
+        last.ok_or_else(|| Problem::bad_parameter("Last-Event-ID", "must be an iteration's number"))?;
+    app.store.job(&id).await?;
+    let follower = Follower { changed: app.store.subscribe(Topic::Changed(&id)), app, id, last, sent: None };
+    let batches = stream::unfold(follower, async |mut follower| {
+        // On an error the stream just closes, and a client that reconnects is told why.
+        Some((follower.next().await.ok()??, follower))
+    });
+    let events = Sse::new(batches.flat_map(stream::iter)).keep_alive(KeepAlive::default());
+    Ok(([("x-accel-buffering", "no")], events))
+}
+
+struct Follower {
+    app: App,
+    id: String,
+    changed: Subscription,
+    /// The last iteration that the client has.
+    last: u32,
+    sent: Option<JobRecord>,
+}
+
+impl Follower {
+    /// Waits for news; `None` ends the stream.
+    async fn next(&mut self) -> store::Result<Option<Vec<Result<Event, axum::Error>>>> {
+        while !self.app.stop.is_cancelled() && self.sent.as_ref().is_none_or(|job| !job.status.is_final()) {
+            // The job first: if it has ended, the iterations read after it are all there are.
+            let job = self.app.store.job(&self.id).await?;
+            let iterations = self.app.store.iterations(&self.id, self.last, ITERATIONS_PER_READ).await?;
+            let mut events = Vec::new();
+            for iteration in &iterations {
+                self.last = iteration.number;
+                events
+                    .push(Event::default().event("iteration").id(self.last.to_string()).json_data(iteration));
+            }
+            if iterations.len() < ITERATIONS_PER_READ && self.sent.as_ref() != Some(&job) {
+                let name = if job.status.is_final() { "done" } else { "progress" };
+                events.push(Event::default().event(name).json_data(Job::from(job.clone())));
+                self.sent = Some(job);
+            }
+            if !events.is_empty() {
+                return Ok(Some(events));
+            }
+            self.app.stop.run_until_cancelled(self.changed.wait()).await;
+        }
+        Ok(None)
+    }
+}

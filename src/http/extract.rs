@@ -1,0 +1,160 @@
+//! Parts of a request, with problems for rejections. An unknown parameter is always an error.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequestParts, Path};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode};
+use bytes::Bytes;
+use futures_util::StreamExt;
+use serde::de::{DeserializeOwned, Visitor};
+use serde::{Deserialize, Deserializer};
+use utoipa::IntoParams;
+use uuid::Uuid;
+
+use super::Problem;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+
+/// The `{id}` of a route.
+#[derive(IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct Id {
+    /// The id that the job or graph was given when it was made.
+    #[param(example = "01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b")]
+    pub id: String,
+}
+
+/// An id in its stored spelling.
+pub fn parse_id(text: &str) -> Option<String> {
+    Uuid::try_parse(text).ok().map(|id| id.to_string())
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Id {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+        let path = Path::<HashMap<String, String>>::from_request_parts(parts, state).await;
+        let id = path.ok().and_then(|path| parse_id(path.get("id")?));
+        id.map(|id| Self { id })
+            .ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "not_found", "nothing has this id"))
+    }
+}
+
+/// The query string, shared out between two structs.
+pub struct Query<A = Nothing, B = Nothing>(pub A, pub B);
+
+#[derive(Deserialize)]
+pub struct Nothing {}
+
+impl<S: Sync, A: DeserializeOwned, B: DeserializeOwned> FromRequestParts<S> for Query<A, B> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let query = parts.uri.query().unwrap_or_default().as_bytes();
+        let (known, mut seen) = ([field_names::<A>(), field_names::<B>()].concat(), Vec::new());
+        for (name, _) in form_urlencoded::parse(query) {
+            if !known.contains(&&*name) {
+                let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+                let detail = format!("unknown parameter; this route takes {known}");
+                return Err(Problem::new(StatusCode::BAD_REQUEST, "unknown_parameter", detail).in_field(name));
+            }
+            if seen.contains(&name) {
+                return Err(Problem::bad_parameter(name, "is given twice"));
+            }
+            seen.push(name);
+        }
+        Ok(Self(parse_query(query)?, parse_query(query)?))
+    }
+}
+
+fn parse_query<T: DeserializeOwned>(query: &[u8]) -> Result<T, Problem> {
+    serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(form_urlencoded::parse(query)))
+        .map_err(|error| Problem::bad_parameter(error.path(), error.inner()))
+}
+
+/// The fields of a struct, as its derived `Deserialize` announces them.
+pub fn field_names<T: DeserializeOwned>() -> &'static [&'static str] {
+    struct Probe<'a>(&'a mut &'static [&'static str]);
+
+    impl<'de> Deserializer<'de> for Probe<'_> {
+        type Error = serde::de::value::Error;
+
+        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+            Err(serde::de::Error::custom(""))
+        }
+
+        fn deserialize_struct<V: Visitor<'de>>(
+            self,
+            _: &'static str,
+            fields: &'static [&'static str],
+            visitor: V,
+        ) -> Result<V::Value, Self::Error> {
+            *self.0 = fields;
+            self.deserialize_any(visitor)
+        }
+
+        serde::forward_to_deserialize_any! {
+            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+            unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+        }
+    }
+
+    let mut fields: &[&str] = &[];
+    let _ = T::deserialize(Probe(&mut fields));
+    fields
+}
+
+/// The header that asks to wait for a job.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Header)]
+pub struct Prefer {
+    /// `wait=SECONDS` holds the answer until the job ends, for at most that long and an hour.
+    #[serde(rename = "Prefer")]
+    #[param(example = "wait=60")]
+    preferences: Option<String>,
+}
+
+impl Prefer {
+    pub fn of(headers: &HeaderMap) -> Self {
+        let values: Vec<_> =
+            headers.get_all("prefer").iter().filter_map(|value| value.to_str().ok()).collect();
+        Self { preferences: (!values.is_empty()).then(|| values.join(",").to_ascii_lowercase()) }
+    }
+
+    /// A preference that is not understood is ignored, as RFC 7240 asks. A bare `wait` is a minute.
+    pub fn wait(&self) -> Option<Duration> {
+        self.preferences.as_ref()?.split([',', ';']).find_map(|preference| {
+            let (name, seconds) = preference.split_once('=').unwrap_or((preference, "60"));
+            let seconds: f64 =
+                seconds.trim().trim_matches('"').parse().ok().filter(|_| name.trim() == "wait")?;
+            Duration::try_from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64())).ok()
+        })
+    }
+}
+
+/// Refuses a body that announces a length over the limit, before any of it is read.
+pub fn announced_length(body: &Body, limit: usize) -> Result<usize, Problem> {
+    usize::try_from(body.size_hint().lower())
+        .ok()
+        .filter(|&length| length <= limit)
+        .ok_or(Problem::too_large(limit))
+}
+
+/// Reads into one buffer as the bytes arrive; `axum::body::to_bytes` would hold them twice.
+pub async fn read_body(body: Body, limit: usize) -> Result<Bytes, Problem> {
+    /// An announced length is trusted only this far.
+    const MOST_RESERVED: usize = 256 << 20;
+    let mut bytes = Vec::with_capacity(announced_length(&body, limit)?.min(MOST_RESERVED));
+    let mut pieces = body.into_data_stream();
+    while let Some(piece) = pieces.next().await {
+        let piece = piece.map_err(|_| Problem::malformed("the body ended early"))?;
+        if bytes.len() + piece.len() > limit {
+            return Err(Problem::too_large(limit));
+        }
+        bytes.extend_from_slice(&piece);
+    }
+    Ok(bytes.into())
+}

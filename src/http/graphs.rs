@@ -1,0 +1,103 @@
+//! `/graphs`
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::extract::{Id, Query, read_body};
+use super::listing::{Page, Paging};
+use super::spec::File;
+use super::wire::Graph;
+use super::{App, Problem};
+use crate::formats::{Hints, Limits, read_graph};
+use crate::job::ReadOptions;
+use crate::store::NewGraph;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Upload {
+    /// A name to know the graph by.
+    #[param(example = "a.csv")]
+    name: Option<String>,
+    /// Whether the edges have directions. By default only if the file says so.
+    #[param(example = false)]
+    directed: Option<bool>,
+}
+
+/// Upload a graph
+///
+/// The body is the file, plain or gzipped, with any content type. The format is recognised from
+/// the content. The answer says how the file was read and what was dropped.
+#[utoipa::path(post, path = "/graphs", tag = "graphs", params(Upload, ReadOptions),
+    request_body(content = inline(File), content_type = "application/octet-stream", description = "The graph file."),
+    responses((status = 201, description = "The graph is stored.", body = Graph,
+        headers(("Location" = String, description = "The graph's path.")))))]
+pub async fn upload_graph(
+    State(app): State<App>,
+    Query(upload, options): Query<Upload, ReadOptions>,
+    body: Body,
+) -> Result<impl IntoResponse, Problem> {
+    let (hints, limits) = (options.to_hints(upload.directed), app.config.limits);
+    let bytes = read_body(body, app.config.upload_bytes).await?;
+    let new = app.parse(bytes.len(), move || read_upload(upload.name, &bytes, &hints, &limits)).await?;
+    let graph = Graph::from(app.store.add_graph(new).await?);
+    Ok((StatusCode::CREATED, [(header::LOCATION, format!("/graphs/{}", graph.id))], Json(graph)))
+}
+
+pub fn read_upload(
+    name: Option<String>,
+    bytes: &[u8],
+    hints: &Hints,
+    limits: &Limits,
+) -> Result<NewGraph, Problem> {
+    if name.as_ref().is_some_and(|name| name.len() > limits.name_bytes) {
+        return Err(Problem::bad_parameter("name", format!("is over {} bytes long", limits.name_bytes)));
+    }
+    // A form around the file would otherwise be read as edges.
+    let starts_a_part =
+        |line: &[u8]| line.to_ascii_lowercase().starts_with(b"content-disposition: form-data");
+    if bytes.starts_with(b"--")
+        && bytes[..bytes.len().min(512)].split(|&byte| byte == b'\n').any(starts_a_part)
+    {
+        return Err(Problem::malformed("send the file itself, not a form: curl --data-binary @FILE"));
+    }
+    Ok(NewGraph::new(name, read_graph(bytes, hints, limits)?))
+}
+
+/// List the graphs
+///
+/// Newest first, with those that came inside jobs.
+#[utoipa::path(get, path = "/graphs", tag = "graphs", params(Paging),
+    responses((status = 200, description = "A page of graphs.", body = Page<Graph>)))]
+pub async fn list_graphs(
+    State(app): State<App>,
+    Query(paging, _): Query<Paging>,
+) -> Result<Json<Page<Graph>>, Problem> {
+    let limit = paging.limit()?;
+    let graphs = app.store.list_graphs(paging.id()?.as_deref(), limit + 1).await?;
+    Ok(Json(Page::cut(graphs.into_iter().map(Graph::from).collect(), limit, |graph| graph.id.clone())))
+}
+
+/// Get a graph
+///
+/// Its size, and how its file was read.
+#[utoipa::path(get, path = "/graphs/{id}", tag = "graphs", params(Id),
+    responses((status = 200, description = "The graph.", body = Graph)))]
+pub async fn get_graph(State(app): State<App>, Id { id }: Id, _: Query) -> Result<Json<Graph>, Problem> {
+    Ok(Json(app.store.graph_record(&id).await?.into()))
+}
+
+/// Delete a graph
+///
+/// Refused with 409 while any job uses it, finished or not: results take their names from it.
+#[utoipa::path(delete, path = "/graphs/{id}", tag = "graphs", params(Id),
+    responses((status = 204, description = "The graph is deleted.")))]
+pub async fn delete_graph(State(app): State<App>, Id { id }: Id, _: Query) -> Result<StatusCode, Problem> {
+    app.store.delete_graph(&id).await?;
+    app.free_space().await;
+    Ok(StatusCode::NO_CONTENT)
+}

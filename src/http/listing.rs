@@ -1,0 +1,163 @@
+//! Lists: a page of JSON, or every row streamed as CSV or NDJSON.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use tokio::task::{JoinError, spawn_blocking};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Problem;
+use super::extract::parse_id;
+use crate::formats::export::RowFormat;
+use crate::job::rows::Rows;
+
+/// One page of a list.
+#[derive(Serialize, ToSchema)]
+pub struct Page<T> {
+    /// The entries of this page.
+    items: Vec<T>,
+    /// The `cursor` of the next page, or null after the last.
+    #[schema(required, example = "100")]
+    next: Option<String>,
+}
+
+impl<T> Page<T> {
+    /// From up to `limit + 1` items: the extra one only shows that there is more.
+    pub fn cut(mut items: Vec<T>, limit: usize, cursor: impl Fn(&T) -> String) -> Self {
+        let next = (items.len() > limit).then(|| cursor(&items[limit - 1]));
+        items.truncate(limit);
+        Self { items, next }
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// The most entries in the page; 100 by default.
+    #[param(minimum = 1, maximum = 1000, example = 100)]
+    limit: Option<usize>,
+    /// The `next` of the page before.
+    #[param(example = "01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b")]
+    cursor: Option<String>,
+}
+
+impl Paging {
+    pub fn limit(&self) -> Result<usize, Problem> {
+        within("limit", self.limit.unwrap_or(100), 1..=1000)
+    }
+
+    pub fn id(&self) -> Result<Option<String>, Problem> {
+        read_cursor(&self.cursor, parse_id)
+    }
+
+    pub fn number(&self) -> Result<u32, Problem> {
+        Ok(read_cursor(&self.cursor, |text| text.parse().ok())?.unwrap_or(0))
+    }
+}
+
+/// `json` gives one page. `csv`, with a header row, and `ndjson` stream the whole list.
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(example = "json")]
+pub enum ListFormat {
+    Json,
+    Csv,
+    Ndjson,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct RowPaging {
+    /// `json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.
+    #[param(example = "json")]
+    format: Option<ListFormat>,
+    /// The most rows in the page; 100 by default.
+    #[param(minimum = 1, maximum = 10000, example = 100)]
+    limit: Option<usize>,
+    /// The `next` of the page before.
+    #[param(example = "100")]
+    cursor: Option<String>,
+}
+
+impl RowPaging {
+    /// Answers with the rows of `make`, which like all scanning runs off tokio's threads.
+    /// `name` is that of a downloaded file.
+    pub async fn respond<R: Rows>(
+        self,
+        name: &str,
+        make: impl FnOnce() -> R + Send + 'static,
+    ) -> Result<Response, Problem> {
+        let (format, media_type, extension) = match self.format.unwrap_or(ListFormat::Json) {
+            ListFormat::Json => return self.page(make).await,
+            ListFormat::Csv => (RowFormat::Csv, "text/csv; charset=utf-8", "csv"),
+            ListFormat::Ndjson => (RowFormat::Ndjson, "application/x-ndjson", "ndjson"),
+        };
+        if let Some(name) = self.limit.map(|_| "limit").or(self.cursor.map(|_| "cursor")) {
+            return Err(Problem::bad_parameter(name, "is for JSON pages; csv and ndjson stream every row"));
+        }
+        let disposition = format!("attachment; filename=\"{name}.{extension}\"");
+        let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)];
+        Ok((headers, whole(make, format).await?).into_response())
+    }
+
+    async fn page<R: Rows>(self, make: impl FnOnce() -> R + Send + 'static) -> Result<Response, Problem> {
+        let limit = within("limit", self.limit.unwrap_or(100), 1..=10_000)?;
+        let from = read_cursor(&self.cursor, |text| text.parse().ok())?.unwrap_or(0);
+        let write = move || {
+            let mut out = br#"{"items":["#.to_vec();
+            let next = make().write(RowFormat::Ndjson, from, limit, &mut out);
+            // NDJSON has line ends only between rows, so with commas it is the array's inside.
+            out.pop_if(|byte| *byte == b'\n');
+            out.iter_mut().filter(|byte| **byte == b'\n').for_each(|byte| *byte = b',');
+            out.extend(
+                format!(r#"],"next":{}}}"#, serde_json::json!(next.map(|next| next.to_string()))).bytes(),
+            );
+            out
+        };
+        Ok(([(header::CONTENT_TYPE, "application/json")], spawn_blocking(write).await?).into_response())
+    }
+}
+
+/// Writes each piece as the client takes the last, so a slow client holds no thread and little memory.
+async fn whole<R: Rows>(
+    make: impl FnOnce() -> R + Send + 'static,
+    format: RowFormat,
+) -> Result<Body, JoinError> {
+    let start = move || {
+        let rows = Arc::new(make());
+        (rows.piece(format, 0), rows)
+    };
+    let ((first, next), rows) = spawn_blocking(start).await?;
+    if next.is_none() {
+        return Ok(first.into());
+    }
+    let rest = stream::try_unfold(next, move |next| {
+        let rows = rows.clone();
+        async move {
+            let Some(from) = next else { return Ok(None) };
+            spawn_blocking(move || rows.piece(format, from)).await.map(Some)
+        }
+    });
+    Ok(Body::from_stream(stream::iter([Ok(first)]).chain(rest)))
+}
+
+pub fn within<T: PartialOrd + std::fmt::Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<T, Problem> {
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    Err(Problem::bad_parameter(name, format!("must be from {} to {}", range.start(), range.end())))
+}
+
+fn read_cursor<T>(cursor: &Option<String>, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, Problem> {
+    let invalid = || Problem::bad_parameter("cursor", "is not the `next` of a page of this list");
+    cursor.as_deref().map(|text| parse(text).ok_or_else(invalid)).transpose()
+}

@@ -1,0 +1,157 @@
+//! Every error that a client can see, as RFC 9457 problem details.
+
+use std::fmt::Display;
+
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::formats::{Fault, ReadError};
+use crate::job::Refusal;
+use crate::store;
+use crate::worker::Panicked;
+
+pub const MEDIA_TYPE: &str = "application/problem+json";
+
+/// What went wrong, in the form of RFC 9457.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Problem {
+    /// The name of the HTTP status.
+    #[schema(example = "Unprocessable Entity")]
+    title: &'static str,
+    /// The HTTP status.
+    #[schema(example = 422)]
+    status: u16,
+    /// A stable name for this kind of error, for programs.
+    #[schema(example = "unknown_node")]
+    code: &'static str,
+    /// The cause and the way out, for people.
+    #[schema(example = "seeds: line 3: the source graph has no node \"zed\"")]
+    detail: String,
+    /// The field, parameter or header that is at fault, or that would settle an ambiguity.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(example = "seeds")]
+    field: Option<String>,
+    /// The line of the file, or the row of the inline table, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(example = 3)]
+    line: Option<u64>,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, code: &'static str, detail: impl Display) -> Self {
+        let title = status.canonical_reason().unwrap_or_default();
+        Self { title, status: status.as_u16(), code, detail: detail.to_string(), field: None, line: None }
+    }
+
+    /// The request cannot be parsed.
+    pub fn malformed(detail: impl Display) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "malformed_request", detail)
+    }
+
+    /// The request parses, but its content is wrong.
+    pub fn unprocessable(code: &'static str, detail: impl Display) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, detail)
+    }
+
+    pub fn bad_parameter(name: impl Display, detail: impl Display) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "invalid_parameter", detail).in_field(name)
+    }
+
+    pub fn bad_field(name: impl Display, detail: impl Display) -> Self {
+        Self::unprocessable("invalid_field", detail).in_field(name)
+    }
+
+    pub fn too_large(limit: usize) -> Self {
+        let detail = format!("the body is over the limit of {limit} bytes; gzip it, or raise --max-upload");
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
+    }
+
+    /// Names the field in the detail, and as the one at fault unless a closer one is known.
+    pub fn in_field(self, name: impl Display) -> Self {
+        let field = self.field.or_else(|| Some(name.to_string()));
+        Self { detail: format!("{name}: {}", self.detail), field, ..self }
+    }
+
+    pub fn on_line(self, line: u64) -> Self {
+        Self { line: Some(line), ..self }
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let mut response = (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(self)).into_response();
+        if matches!(status, StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS) {
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(1));
+        }
+        response
+    }
+}
+
+impl From<ReadError> for Problem {
+    fn from(error: ReadError) -> Self {
+        let problem = match error.fault {
+            Fault::Malformed => Self::unprocessable("malformed_file", &error),
+            Fault::Ambiguous => Self::unprocessable("ambiguous_file", &error),
+            Fault::UnknownNode => Self::unprocessable("unknown_node", &error),
+            Fault::Contradiction => Self::unprocessable("contradiction", &error),
+            Fault::OverLimit => Self::unprocessable("over_limit", &error),
+            Fault::TooLarge => Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", &error),
+        };
+        Self { line: error.line, field: error.field.map(String::from), ..problem }
+    }
+}
+
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Unreadable { field, error } => Self::from(error).in_field(field),
+            Refusal::Invalid(invalid) => Self::bad_field(invalid.field, invalid.message),
+            Refusal::TooLarge { .. } => Self::unprocessable("job_too_large", refusal),
+        }
+    }
+}
+
+impl From<store::Error> for Problem {
+    fn from(error: store::Error) -> Self {
+        use store::Error;
+        match error {
+            Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, "not_found", error),
+            Error::GraphInUse => Self::new(StatusCode::CONFLICT, "graph_in_use", error),
+            Error::KeyReused => Self::unprocessable("idempotency_key_reused", error),
+            Error::Full => Self::new(StatusCode::INSUFFICIENT_STORAGE, "storage_full", error),
+            // These may hold SQL or paths, so only the log gets them.
+            Error::Database(_) | Error::Open(_) => {
+                tracing::error!(%error, "the database failed");
+                Self::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "database_unavailable",
+                    "the database failed; try again",
+                )
+            }
+            Error::Corrupt(_) | Error::LeaseLost => {
+                tracing::error!(%error, "the store failed");
+                Self::new(
+                    StatusCode::INTERNAL_SERVER_ERROR,
+                    "internal_error",
+                    "stored data could not be read",
+                )
+            }
+        }
+    }
+}
+
+impl From<Panicked> for Problem {
+    fn from(panicked: Panicked) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", panicked)
+    }
+}
+
+impl From<tokio::task::JoinError> for Problem {
+    fn from(_: tokio::task::JoinError) -> Self {
+        Panicked.into()
+    }
+}

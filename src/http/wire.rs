@@ -1,0 +1,193 @@
+//! The shapes of answers.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::job::{Evaluation, Settings, Summary};
+use crate::store::{Description, Failure, GraphRecord, JobRecord, Progress, Status};
+
+/// A stored graph.
+#[derive(Serialize, ToSchema)]
+pub struct Graph {
+    /// What a job gives as its `source` or `target`.
+    #[schema(example = "01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b")]
+    pub id: String,
+    #[serde(flatten)]
+    #[schema(inline)]
+    description: Description,
+    /// When it was uploaded.
+    #[schema(format = DateTime, example = "2027-01-02T08:30:00.125Z")]
+    created_at: String,
+}
+
+impl From<GraphRecord> for Graph {
+    fn from(GraphRecord { id, description, created_at }: GraphRecord) -> Self {
+        Self { id, description, created_at: time(created_at) }
+    }
+}
+
+/// One alignment of two graphs.
+#[derive(Serialize, ToSchema)]
+pub struct Job {
+    /// The job's id.
+    #[schema(example = "01a2f3c4-6c7e-7f90-8b1c-2d3e4f5a6b7c")]
+    pub id: String,
+    /// Where the job is in its life.
+    status: Status,
+    /// The source graph's id.
+    #[schema(example = "01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b")]
+    source: String,
+    /// The target graph's id.
+    #[schema(example = "01a2f3c4-5b70-7a11-b2c3-d4e5f6a7b8c9")]
+    target: String,
+    /// The values that the job uses, defaults included.
+    options: Settings,
+    /// When it was queued.
+    #[schema(format = DateTime, example = "2027-01-02T08:30:00.125Z")]
+    created_at: String,
+    /// When its current attempt began.
+    #[schema(format = DateTime, example = "2027-01-02T08:30:00.127Z")]
+    started_at: Option<String>,
+    /// When it ended.
+    #[schema(format = DateTime, example = "2027-01-02T08:30:00.160Z")]
+    finished_at: Option<String>,
+    /// How often a worker has taken it: more than once only if a worker stopped or died.
+    #[schema(example = 1)]
+    attempts: u32,
+    /// How far it has come.
+    progress: Progress,
+    /// Set once it has succeeded.
+    summary: Option<Summary>,
+    /// Set once it has succeeded, if it was given a `truth`.
+    evaluation: Option<Evaluation>,
+    /// Set if it has failed.
+    error: Option<Failure>,
+}
+
+impl From<JobRecord> for Job {
+    fn from(job: JobRecord) -> Self {
+        let [source, target] = job.graphs;
+        Self {
+            id: job.id,
+            status: job.status,
+            source,
+            target,
+            options: job.options,
+            created_at: time(job.created_at),
+            started_at: job.started_at.map(time),
+            finished_at: job.finished_at.map(time),
+            attempts: job.attempts,
+            progress: job.progress,
+            evaluation: job.report.as_ref().and_then(|report| report.evaluation),
+            summary: job.report.map(|report| report.summary),
+            error: job.failure,
+        }
+    }
+}
+
+/// Always with three decimals, so that times sort as text.
+fn time(milliseconds: i64) -> String {
+    format!("{:.3}", Timestamp::from_millisecond(milliseconds).unwrap_or_default())
+}
+
+/// One of a job's two graphs.
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(example = "source")]
+pub enum Side {
+    Source,
+    Target,
+}
+
+// The rows below only describe. `job::rows` writes them, and a test holds the two together.
+
+/// A source node and its partner.
+#[derive(Serialize, ToSchema)]
+pub struct Match {
+    /// The source node's name.
+    #[schema(example = "ada")]
+    source: String,
+    /// The target node's name.
+    #[schema(example = "n17")]
+    target: String,
+    /// The probability that the match is right.
+    #[schema(example = 0.98)]
+    confidence: f32,
+    /// The iteration that last made the match.
+    #[schema(example = 3)]
+    iteration: u32,
+}
+
+/// A node with no partner.
+#[derive(Serialize, ToSchema)]
+pub struct UnmatchedNode {
+    /// The graph that it is in.
+    graph: Side,
+    /// Its name.
+    #[schema(example = "zed")]
+    node: String,
+}
+
+/// A possible partner of a source node.
+#[derive(Serialize, ToSchema)]
+pub struct Candidate {
+    /// The source node's name.
+    #[schema(example = "ada")]
+    source: String,
+    /// The target node's name.
+    #[schema(example = "n17")]
+    target: String,
+    /// From 1, which for a matched node is its partner.
+    #[schema(example = 1)]
+    rank: u32,
+    /// From 0 to 1; higher is likelier.
+    #[schema(example = 0.98)]
+    score: f32,
+}
+
+/// A node that structure cannot tell from some others of its graph.
+#[derive(Serialize, ToSchema)]
+pub struct InterchangeableNode {
+    /// The graph that it is in.
+    graph: Side,
+    /// Its name.
+    #[schema(example = "bea")]
+    node: String,
+    /// The first node of its group. Nodes of one graph and group are interchangeable.
+    #[schema(example = "ada")]
+    group: String,
+}
+
+/// An edge that one graph has and the other lacks.
+#[derive(Serialize, ToSchema)]
+pub struct DifferingEdge {
+    /// The graph that has the edge.
+    only_in: Side,
+    /// One end, by its name in that graph. In a directed job the arc starts here.
+    #[schema(example = "ada")]
+    from: String,
+    /// The other end.
+    #[schema(example = "zed")]
+    to: String,
+    /// The partner of `from` in the other graph, if it has one.
+    #[schema(example = "n17")]
+    from_partner: Option<String>,
+    /// The partner of `to` in the other graph, if it has one.
+    #[schema(example = "n4")]
+    to_partner: Option<String>,
+}
+
+/// A pair that an iteration added or withdrew.
+#[derive(Serialize, ToSchema)]
+pub struct Anchor {
+    /// `removed` or `added`.
+    #[schema(example = "added")]
+    change: String,
+    /// The source node's name.
+    #[schema(example = "ada")]
+    source: String,
+    /// The target node's name.
+    #[schema(example = "n17")]
+    target: String,
+}

@@ -1,0 +1,160 @@
+//! From the tables that come with a job, in node names, to what the engine takes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bytes::Bytes;
+
+use super::{Refusal, Settings};
+use crate::align::{InvalidJob, Knowledge};
+use crate::formats::{Fault, Limits, ReadError, tables};
+use crate::graph::{Graph, Names, NodeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Table {
+    Truth,
+    Seeds,
+    Prior,
+    SourceLabels,
+    TargetLabels,
+    SourceFeatures,
+    TargetFeatures,
+}
+
+impl Table {
+    pub const ALL: [Self; 7] = [
+        Self::Truth,
+        Self::Seeds,
+        Self::Prior,
+        Self::SourceLabels,
+        Self::TargetLabels,
+        Self::SourceFeatures,
+        Self::TargetFeatures,
+    ];
+
+    /// The table's field in a request.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Truth => "truth",
+            Self::Seeds => "seeds",
+            Self::Prior => "prior",
+            Self::SourceLabels => "source_labels",
+            Self::TargetLabels => "target_labels",
+            Self::SourceFeatures => "source_features",
+            Self::TargetFeatures => "target_features",
+        }
+    }
+}
+
+/// Each table as the user gave it: a file, or the text of a JSON array of rows.
+pub type Tables = BTreeMap<Table, Bytes>;
+
+/// A job's tables, with names resolved.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Evidence {
+    pub knowledge: Knowledge,
+    /// For the evaluation, and nothing else.
+    pub truth: Vec<(NodeId, NodeId)>,
+}
+
+impl Evidence {
+    pub fn read(
+        graphs: [&Graph; 2],
+        given: &Tables,
+        settings: &Settings,
+        limits: &Limits,
+    ) -> Result<Self, Refusal> {
+        let names @ [source, target] = graphs.map(Graph::names);
+        let pairs = |table| read(given, table, |bytes| tables::read_pairs(bytes, source, target, limits));
+        let truth = pairs(Table::Truth)?.unwrap_or_default();
+        let mut seeds = pairs(Table::Seeds)?.unwrap_or_default();
+        let prior = read(given, Table::Prior, |bytes| tables::read_scores(bytes, source, target, limits))?;
+        let labels = read_both(given, [Table::SourceLabels, Table::TargetLabels], |side, bytes| {
+            tables::read_labels(bytes, names[side], limits)
+        })?;
+        let features = read_both(given, [Table::SourceFeatures, Table::TargetFeatures], |side, bytes| {
+            tables::read_features(bytes, names[side], limits)
+        })?;
+
+        let labels = labels.map(|rows| number_labels(rows, names));
+        check_labels("seeds", &seeds, labels.as_ref(), names)?;
+        if settings.seed_equal_names == Some(true) {
+            let equal = equal_names(names, &seeds)?;
+            check_labels("seed_equal_names", &equal, labels.as_ref(), names)?;
+            seeds.extend(equal);
+        }
+        Ok(Self { knowledge: Knowledge { seeds, prior: prior.unwrap_or_default(), labels, features }, truth })
+    }
+}
+
+fn read<T>(
+    given: &Tables,
+    table: Table,
+    reader: impl FnOnce(&[u8]) -> Result<T, ReadError>,
+) -> Result<Option<T>, Refusal> {
+    let rows = given.get(&table).map(|bytes| reader(bytes)).transpose();
+    rows.map_err(|error| Refusal::Unreadable { field: table.name(), error })
+}
+
+/// Reads a kind of table that means nothing unless both graphs have one.
+fn read_both<T>(
+    given: &Tables,
+    tables: [Table; 2],
+    reader: impl Fn(usize, &[u8]) -> Result<T, ReadError>,
+) -> Result<Option<[T; 2]>, Refusal> {
+    let side = |side: usize| read(given, tables[side], |bytes| reader(side, bytes));
+    let missing = match (side(0)?, side(1)?) {
+        (Some(source), Some(target)) => return Ok(Some([source, target])),
+        (None, None) => return Ok(None),
+        (None, Some(_)) => 0,
+        (Some(_), None) => 1,
+    };
+    let message = format!("is needed too when {} is given", tables[1 - missing].name());
+    Err(InvalidJob { field: tables[missing].name(), message }.into())
+}
+
+/// Gives equal labels equal numbers, whatever their case, padding or row order. No label is 0.
+fn number_labels(mut rows: [Vec<(NodeId, String)>; 2], names: [&Names; 2]) -> [Vec<u32>; 2] {
+    for (_, label) in rows.iter_mut().flatten() {
+        *label = label.trim().to_lowercase();
+    }
+    let distinct: BTreeSet<&str> = rows.iter().flatten().map(|row| row.1.as_str()).chain([""]).collect();
+    let numbers: BTreeMap<&str, u32> = distinct.into_iter().zip(0..).collect();
+    [0, 1].map(|side| {
+        let mut labels = vec![0; names[side].len()];
+        for (node, label) in &rows[side] {
+            labels[*node as usize] = numbers[label.as_str()];
+        }
+        labels
+    })
+}
+
+fn check_labels(
+    field: &'static str,
+    seeds: &[(NodeId, NodeId)],
+    labels: Option<&[Vec<u32>; 2]>,
+    [source, target]: [&Names; 2],
+) -> Result<(), Refusal> {
+    let Some(labels) = labels else { return Ok(()) };
+    let crosses = |&(u, v): &(NodeId, NodeId)| labels[0][u as usize] != labels[1][v as usize];
+    let Some(row) = seeds.iter().position(crosses) else { return Ok(()) };
+    let (u, v) = (source.get(seeds[row].0), target.get(seeds[row].1));
+    let message = format!("seed {} joins {u:?} and {v:?}, whose labels differ", row + 1);
+    let error = ReadError { fault: Fault::Contradiction, message, line: None, field: None };
+    Err(Refusal::Unreadable { field, error })
+}
+
+/// The pairs of equally named nodes that no given seed has taken.
+fn equal_names(names: [&Names; 2], seeds: &[(NodeId, NodeId)]) -> Result<Vec<(NodeId, NodeId)>, InvalidJob> {
+    let mut equal: Vec<_> =
+        (0..).zip(names[0].iter()).filter_map(|(u, name)| Some((u, names[1].find(name)?))).collect();
+    if equal.is_empty() {
+        let message = "the graphs have no node name in common".into();
+        return Err(InvalidJob { field: "seed_equal_names", message });
+    }
+    let mut taken = names.map(|names| vec![false; names.len()]);
+    for &(u, v) in seeds {
+        (taken[0][u as usize], taken[1][v as usize]) = (true, true);
+    }
+    equal.retain(|&(u, v)| !taken[0][u as usize] && !taken[1][v as usize]);
+    Ok(equal)
+}

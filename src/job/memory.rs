@@ -1,0 +1,77 @@
+//! How much memory jobs may use.
+
+use std::path::Path;
+use std::str::FromStr;
+use std::{fmt, fs};
+
+/// A number of bytes, written as `512MiB`, `2G` or `1000000`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ByteSize(pub u64);
+
+impl FromStr for ByteSize {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const EXPECTED: &str = "expected a size such as 512MiB or 2GB";
+        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+        let number = number.trim().parse::<f64>().ok().filter(|number| *number >= 0.0).ok_or(EXPECTED)?;
+        let unit = unit.to_ascii_lowercase();
+        let unit = unit.strip_suffix('b').unwrap_or(&unit);
+        let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1000f64), |prefix| (prefix, 1024.0));
+        let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix).ok_or(EXPECTED)?;
+        Ok(Self(((number * base.powi(power as i32)) as u64).min(i64::MAX as u64)))
+    }
+}
+
+impl fmt::Display for ByteSize {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        indicatif::HumanBytes(self.0).fmt(out)
+    }
+}
+
+/// Three quarters of the container's or machine's memory. The rest is for uploads, the cache and
+/// small jobs.
+pub fn default_job_memory() -> ByteSize {
+    /// For systems with no `/proc`.
+    const ASSUMED: u64 = 8 << 30;
+    let limit = container_limits().into_iter().chain(physical_memory()).min().unwrap_or(ASSUMED);
+    ByteSize(limit / 4 * 3)
+}
+
+fn physical_memory() -> Option<u64> {
+    let info = fs::read_to_string("/proc/meminfo").ok()?;
+    let kibibytes = info.split_once("MemTotal:")?.1.split_whitespace().next()?;
+    Some(kibibytes.parse::<u64>().ok()? * 1024)
+}
+
+/// The limits of this process's control group and of those above it, in either version.
+fn container_limits() -> Vec<u64> {
+    let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let mut limits = Vec::new();
+    for (marker, mount, file) in [
+        ("0::/", "/sys/fs/cgroup", "memory.max"),
+        (":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"),
+    ] {
+        let group = groups.lines().find_map(|line| line.split_once(marker)).map_or("", |found| found.1);
+        let limit = |group| fs::read_to_string(Path::new(mount).join(group).join(file)).ok();
+        limits.extend(
+            Path::new(group).ancestors().filter_map(|group| limit(group)?.trim().parse::<u64>().ok()),
+        );
+    }
+    limits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ByteSize;
+
+    #[test]
+    fn sizes_parse_in_decimal_and_binary_units() {
+        for (text, bytes) in [("17", 17), ("2kB", 2000), ("1.5 GiB", 3 << 29), ("512Mi", 512 << 20)] {
+            assert_eq!(text.parse(), Ok(ByteSize(bytes)));
+        }
+        for text in ["", "GB", "-1", "3 parsecs"] {
+            assert!(text.parse::<ByteSize>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Connections, migrations, and the little that differs between the two engines.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use sqlx::any::{AnyArguments, AnyPoolOptions};
+use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::query::Query;
+use sqlx::{Any, AnyPool, AssertSqlSafe, Executor};
+
+use super::{Error, Result};
+
+pub(super) type Transaction = sqlx::Transaction<'static, Any>;
+
+/// Where the database is. It has no `Debug`, since a URL may hold a password.
+#[derive(Clone)]
+pub enum Location {
+    Sqlite(PathBuf),
+    Postgres(String),
+}
+
+impl FromStr for Location {
+    type Err = &'static str;
+
+    fn from_str(url: &str) -> Result<Self, Self::Err> {
+        match url.split_once("://") {
+            Some(("sqlite", "" | ":memory:")) => Err("SQLite needs a file, as in sqlite://iteralign.db"),
+            Some(("sqlite", path)) => Ok(Self::Sqlite(path.into())),
+            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(url.into())),
+            _ => Err("expected sqlite://PATH or postgres://USER@HOST/DATABASE"),
+        }
+    }
+}
+
+struct Dialect {
+    /// The database's clock, in milliseconds since 1970.
+    now: &'static str,
+    skip_locked: &'static str,
+    begin: &'static str,
+    migrator: Migrator,
+}
+
+static SQLITE: Dialect = Dialect {
+    now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
+    skip_locked: "",
+    begin: "BEGIN IMMEDIATE",
+    migrator: sqlx::migrate!("migrations/sqlite"),
+};
+
+static POSTGRES: Dialect = Dialect {
+    now: "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
+    skip_locked: "FOR UPDATE SKIP LOCKED",
+    begin: "BEGIN",
+    migrator: sqlx::migrate!("migrations/postgres"),
+};
+
+/// The first two take effect only in a new file, and only before the journal mode is set.
+const SQLITE_WRITER: &str = "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL;
+    PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864";
+const SQLITE_READER: &str = "PRAGMA query_only = ON";
+/// A process that freezes inside a transaction must not hold its job's row for ever.
+const POSTGRES_SESSION: &str = "SET idle_in_transaction_session_timeout = '10s'";
+
+pub(super) struct Database {
+    pub readers: AnyPool,
+    /// For SQLite a single connection, so that writers queue here and never meet a locked database.
+    pub writers: AnyPool,
+    dialect: &'static Dialect,
+    /// Proves that no other process uses the SQLite file, so a job found running has lost its worker.
+    sole_use: Option<File>,
+}
+
+impl Database {
+    pub async fn open(location: &Location) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let database = match location {
+            Location::Sqlite(path) => Self::open_sqlite(path).await?,
+            Location::Postgres(url) => {
+                // Connections are tested before use, so that a restart of PostgreSQL fails no request.
+                let pool = pool(8, POSTGRES_SESSION).connect(url).await.map_err(cannot_open)?;
+                Self { readers: pool.clone(), writers: pool, dialect: &POSTGRES, sole_use: None }
+            }
+        };
+        database.dialect.migrator.run(&database.writers).await.map_err(|error| match error {
+            MigrateError::VersionMissing(_) => cannot_open("a newer release of iteralign wrote it"),
+            error => cannot_open(error),
+        })?;
+        Ok(database)
+    }
+
+    async fn open_sqlite(path: &Path) -> Result<Self> {
+        let path = std::path::absolute(path).map_err(cannot_open)?;
+        let sole_use =
+            lock(&path).await.map_err(|error| cannot_open(format!("{}: {error}", path.display())))?;
+        let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+        let url = format!("sqlite://{escaped}?mode=rwc");
+        let connect = async |connections, setup| {
+            let options = pool(connections, setup).test_before_acquire(false).min_connections(1);
+            options.idle_timeout(None).max_lifetime(None).connect(&url).await.map_err(cannot_open)
+        };
+        let writers = connect(1, SQLITE_WRITER).await?;
+        let readers = connect(4, SQLITE_READER).await?;
+        Ok(Self { readers, writers, dialect: &SQLITE, sole_use: Some(sole_use) })
+    }
+
+    pub fn is_postgres(&self) -> bool {
+        self.sole_use.is_none()
+    }
+
+    /// A statement in which `{now}` and `{skip_locked}` stand for this engine's words. Values are
+    /// always bound, never written into `sql`.
+    ///
+    /// Read a write's `RETURNING` with `fetch_all`: SQLite yields the first row before it commits.
+    pub fn query(&self, sql: &str) -> Query<'static, Any, AnyArguments> {
+        let sql = sql.replace("{now}", self.dialect.now).replace("{skip_locked}", self.dialect.skip_locked);
+        sqlx::query(AssertSqlSafe(sql))
+    }
+
+    pub async fn begin(&self) -> Result<Transaction> {
+        Ok(self.writers.begin_with(self.dialect.begin).await?)
+    }
+
+    /// Gives a few free pages back to the file system, and says whether more are left.
+    /// PostgreSQL's autovacuum needs no help.
+    pub async fn shrink(&self) -> Result<bool> {
+        if self.is_postgres() {
+            return Ok(false);
+        }
+        self.writers.execute("PRAGMA incremental_vacuum(1024)").await?;
+        let free: i64 = sqlx::query_scalar("PRAGMA freelist_count").fetch_one(&self.writers).await?;
+        Ok(free > 0)
+    }
+}
+
+fn pool(connections: u32, setup: &'static str) -> AnyPoolOptions {
+    AnyPoolOptions::new().max_connections(connections).acquire_timeout(Duration::from_secs(10)).after_connect(
+        move |connection, _| Box::pin(async move { connection.execute(setup).await.map(drop) }),
+    )
+}
+
+/// Locks a file beside the database, waiting a little for a predecessor that is on its way out.
+async fn lock(database: &Path) -> std::io::Result<File> {
+    fs::create_dir_all(database.parent().unwrap_or(database))?;
+    let file = File::create(database.with_added_extension("lock"))?;
+    for _ in 0..250 {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(20)).await,
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
+    }
+    Err(std::io::Error::other("another iteralign process is using it; several processes need PostgreSQL"))
+}
+
+fn cannot_open(reason: impl ToString) -> Error {
+    Error::Open(reason.to_string())
+}

@@ -1,0 +1,135 @@
+//! All the SQL: graphs, the job queue, iterations and results, on SQLite or PostgreSQL.
+//!
+//! The database is the only state. The cache holds only what never changes, and signals only
+//! save a wait: whoever listens for one also looks again after [`RECHECK`].
+
+mod blobs;
+mod cache;
+mod database;
+mod graphs;
+mod iterations;
+mod jobs;
+mod packing;
+mod queue;
+mod signals;
+mod submit;
+
+pub use database::Location;
+pub use graphs::{Description, DroppedEdges, GraphRecord, NewGraph};
+pub use iterations::IterationRecord;
+pub use jobs::{Failure, JobRecord, Progress, Status};
+pub use queue::{Claim, Ending, Lane, Lease, Room, StagedResult, Update};
+pub use signals::{RECHECK, Subscription, Topic};
+pub use submit::{Idempotency, JobGraph, NewJob};
+
+use std::sync::Arc;
+
+use sqlx::error::ErrorKind;
+
+use cache::Cache;
+use database::Database;
+use signals::Signals;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no such {0}")]
+    NotFound(&'static str),
+    #[error("a job needs this graph; delete the job first")]
+    GraphInUse,
+    #[error("this Idempotency-Key was used for a different request")]
+    KeyReused,
+    #[error("the job was cancelled, deleted or given to another worker")]
+    LeaseLost,
+    #[error("the database's disk is full")]
+    Full,
+    #[error("stored data is damaged: {0}")]
+    Corrupt(String),
+    #[error("cannot open the database: {0}")]
+    Open(String),
+    #[error(transparent)]
+    Database(sqlx::Error),
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// Whether the same call may succeed later.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Full | Self::Database(_))
+    }
+
+    /// `instead` if a row refers to one that is missing, and otherwise the error as it is.
+    fn if_dangling(error: sqlx::Error, instead: Self) -> Self {
+        match error.as_database_error().map(|error| error.kind()) {
+            Some(ErrorKind::ForeignKeyViolation) => instead,
+            _ => error.into(),
+        }
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        const SQLITE_FULL: &str = "13";
+        const POSTGRES_DISK_FULL: &str = "53100";
+        match error.as_database_error().and_then(|error| error.code()).as_deref() {
+            Some(SQLITE_FULL | POSTGRES_DISK_FULL) => Self::Full,
+            _ => Self::Database(error),
+        }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Corrupt(error.to_string())
+    }
+}
+
+/// A handle on the database; clones share it.
+#[derive(Clone)]
+pub struct Store {
+    db: Arc<Database>,
+    cache: Arc<Cache>,
+    signals: Arc<Signals>,
+}
+
+impl Store {
+    /// Opens the database, creating and migrating it as needed.
+    pub async fn open(location: &Location, cache_bytes: u64) -> Result<Self> {
+        let db = Arc::new(Database::open(location).await?);
+        let store = Self { db, cache: Arc::new(Cache::new(cache_bytes)), signals: Arc::default() };
+        match location {
+            Location::Postgres(url) => store.relay_signals(url).await?,
+            Location::Sqlite(_) => store.expire_loose_blobs().await?,
+        }
+        Ok(store)
+    }
+
+    /// Whether other processes may be using the database too.
+    pub fn is_shared(&self) -> bool {
+        self.db.is_postgres()
+    }
+
+    /// Succeeds if the database answers.
+    pub async fn check(&self) -> Result<()> {
+        self.db.query("SELECT 1 FROM jobs LIMIT 1").fetch_optional(&self.db.readers).await?;
+        Ok(())
+    }
+
+    pub async fn close(&self) {
+        self.db.readers.close().await;
+        self.db.writers.close().await;
+    }
+}
+
+/// A new id. Ids sort by age.
+pub fn new_id() -> String {
+    uuid::Uuid::now_v7().to_string()
+}
+
+/// Sorts after every id.
+const LAST_ID: &str = "g";
+
+/// Runs work that is too slow for tokio's threads, such as packing a graph.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Error::Corrupt(error.to_string()))
+}

@@ -1,0 +1,183 @@
+//! One attempt at one job. The engine leaves its reports in a mailbox and never waits for the
+//! database; a second task commits them in batches and keeps the lease alive.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
+
+use super::{Panicked, Pool, Worker};
+use crate::align::{self, Iteration, Observer, Progress};
+use crate::job::{self, ByteSize};
+use crate::store::{self, Claim, Ending, Failure, Lease, RECHECK, Topic, Update};
+
+/// How stale a running job's progress may be. A shorter job commits it all with its result.
+const COMMIT_INTERVAL: Duration = Duration::from_millis(100);
+const HEARTBEATS_PER_LEASE: u32 = 5;
+
+/// Gives the pool back when it is free again.
+pub(super) async fn run(worker: Arc<Worker>, claim: Claim, pool: Pool) -> Pool {
+    let attempt = Attempt { worker: &worker, claim: &claim, mailbox: Arc::default() };
+    let started = Instant::now();
+    let outcome = match worker.stop.run_until_cancelled(attempt.run(&pool)).await {
+        Some(outcome) => outcome,
+        None => {
+            attempt.mailbox.cancel();
+            worker.store.hand_back(&claim.lease).await.map(|()| "handed back")
+        }
+    };
+    let seconds = started.elapsed().as_secs_f64();
+    match outcome {
+        Ok(outcome) => tracing::info!(seconds, "job {outcome}"),
+        Err(error @ store::Error::LeaseLost) => tracing::info!(seconds, "{error}"),
+        Err(error) => tracing::error!(seconds, %error, "job left until its lease runs out"),
+    }
+    pool
+}
+
+struct Attempt<'a> {
+    worker: &'a Worker,
+    claim: &'a Claim,
+    mailbox: Arc<Mailbox>,
+}
+
+impl Attempt<'_> {
+    async fn run(&self, pool: &Pool) -> store::Result<&'static str> {
+        let done = CancellationToken::new();
+        let work = async {
+            let _done = done.drop_guard_ref();
+            self.work(pool).await
+        };
+        // Both run to their end, so that no commit is dropped halfway and the pool is truly free.
+        let (ending, update) = tokio::join!(work, self.report(&self.claim.lease, &done));
+        let mut update = update?;
+        let ending = match ending {
+            Err(store::Error::LeaseLost) => return Err(store::Error::LeaseLost),
+            Err(error) => {
+                tracing::error!(%error, "cannot load or save the job");
+                failed("internal_error", "the job's stored data is damaged")
+            }
+            Ok(ending) => ending,
+        };
+        update.append(self.mailbox.take());
+        let succeeded = matches!(ending, Ending::Succeeded(..));
+        if succeeded {
+            update.enter("done");
+        }
+        self.persist(|| self.worker.store.finish(&self.claim.lease, &update, &ending)).await?;
+        Ok(if succeeded { "succeeded" } else { "failed" })
+    }
+
+    async fn work(&self, pool: &Pool) -> store::Result<Ending> {
+        let Worker { store, config, .. } = self.worker;
+        let (needed, allowed) = (ByteSize(self.claim.memory_bytes), config.job_memory);
+        if needed > allowed {
+            let remedy = "raise --job-memory and submit it again";
+            return Ok(failed("job_too_large", job::Refusal::TooLarge { needed, allowed, remedy }));
+        }
+        let [source, target] = self.persist(|| store.graph_pair(&self.claim.graphs)).await?;
+        let evidence = self.persist(|| store.evidence(self.claim)).await?;
+        let (settings, mailbox) = (self.claim.settings.clone(), self.mailbox.clone());
+        match pool.run(move || job::run([&source, &target], &settings, &evidence, &*mailbox)).await {
+            Ok(Ok((alignment, report))) => {
+                let alignment = Arc::new(alignment);
+                Ok(Ending::Succeeded(self.persist(|| store.stage_result(alignment.clone())).await?, report))
+            }
+            Ok(Err(align::Error::Cancelled)) => Err(store::Error::LeaseLost),
+            Ok(Err(align::Error::Invalid(invalid))) => Ok(failed("invalid_job", invalid)),
+            Err(Panicked) => Ok(failed("internal_error", Panicked)),
+        }
+    }
+
+    /// Commits the engine's reports until `done`, and returns those that are left. Stops the
+    /// engine if the job is no longer this worker's.
+    async fn report(&self, lease: &Lease, done: &CancellationToken) -> store::Result<Update> {
+        let Worker { store, config, .. } = self.worker;
+        let mut ended = store.subscribe(Topic::Ended(&lease.job));
+        let (mut update, mut renew_at) = (Update::default(), Instant::now());
+        loop {
+            tokio::select! {
+                () = done.cancelled() => return Ok(update),
+                () = ended.signalled() => renew_at = Instant::now(),
+                () = tokio::time::sleep(COMMIT_INTERVAL) => {}
+            }
+            update.append(self.mailbox.take());
+            if update.is_empty() && Instant::now() < renew_at {
+                continue;
+            }
+            match store.advance(lease, &update, config.lease).await {
+                Ok(()) => {
+                    (update, renew_at) =
+                        (Update::default(), Instant::now() + config.lease / HEARTBEATS_PER_LEASE)
+                }
+                Err(error) if error.is_transient() => {
+                    tracing::warn!(%error, "cannot commit progress; will try again");
+                    done.run_until_cancelled(tokio::time::sleep(RECHECK)).await;
+                }
+                Err(error) => {
+                    self.mailbox.cancel();
+                    return Err(error);
+                }
+            }
+        }
+    }
+
+    /// Outlasts a full disk or a database that is down, so that neither costs a job.
+    async fn persist<T, F>(&self, call: impl Fn() -> F) -> store::Result<T>
+    where
+        F: Future<Output = store::Result<T>>,
+    {
+        while !self.mailbox.cancelled() {
+            match call().await {
+                Err(error) if error.is_transient() => {
+                    tracing::warn!(%error, "the database failed; will try again")
+                }
+                outcome => return outcome,
+            }
+            tokio::time::sleep(RECHECK).await;
+        }
+        Err(store::Error::LeaseLost)
+    }
+}
+
+fn failed(code: &str, reason: impl ToString) -> Ending {
+    Ending::Failed(Failure { code: code.into(), message: reason.to_string() })
+}
+
+#[derive(Default)]
+struct Mailbox {
+    update: Mutex<Update>,
+    cancelled: AtomicBool,
+}
+
+impl Mailbox {
+    fn update(&self) -> MutexGuard<'_, Update> {
+        self.update.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn take(&self) -> Update {
+        std::mem::take(&mut self.update())
+    }
+
+    fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Observer for Mailbox {
+    fn progress(&self, progress: Progress) {
+        self.update().enter(progress.phase);
+    }
+
+    fn iteration(&self, iteration: Iteration) {
+        // Packed before the lock is taken, since tokio's threads take it too.
+        let mut packed = Update::default();
+        packed.push(iteration);
+        self.update().append(packed);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,104 @@
+//! Claims jobs, runs each on a rayon pool of its own, and commits what the engine reports.
+
+mod attempt;
+mod pool;
+mod upkeep;
+
+pub use pool::{Panicked, Pool, Priority};
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+use crate::job::ByteSize;
+use crate::store::{Claim, Lane, Room, Store, Topic};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Config {
+    /// How many large jobs run at once, and how many small ones beside them.
+    pub workers: usize,
+    /// Threads for each job.
+    pub threads: usize,
+    pub job_memory: ByteSize,
+    /// How long a silent worker keeps its job.
+    pub lease: Duration,
+    /// A job fails when its worker has died this many times.
+    pub max_attempts: u32,
+}
+
+struct Worker {
+    store: Store,
+    config: Config,
+    stop: CancellationToken,
+    /// The jobs that run here. They are alive, whatever their leases say.
+    running: Mutex<HashSet<String>>,
+}
+
+/// Works until `stop`, then hands its running jobs back. With no workers it only does the upkeep.
+pub async fn run(store: Store, config: Config, stop: CancellationToken) {
+    let worker = Arc::new(Worker { store, config, stop, running: Mutex::default() });
+    if !worker.store.is_shared() {
+        worker.recover(true).await;
+    }
+    tokio::join!(worker.serve(Lane::Small), worker.serve(Lane::Large), worker.keep_up());
+}
+
+impl Worker {
+    async fn serve(self: &Arc<Self>, lane: Lane) {
+        let mut queued = self.store.subscribe(Topic::Queued(lane));
+        let new_pool = || Pool::new(lane.name(), self.config.threads, Priority::of(lane));
+        let mut idle: Vec<Pool> = (0..self.config.workers).map(|_| new_pool()).collect();
+        let mut attempts = JoinSet::new();
+        let mut charges = std::collections::HashMap::new();
+        while !self.stop.is_cancelled() {
+            let used = (!charges.is_empty()).then(|| charges.values().map(|(_, bytes)| bytes).sum());
+            if !idle.is_empty()
+                && let Some(claim) = self.claim(lane, used).await
+            {
+                let bytes = if claim.alone { self.memory(lane) } else { claim.memory_bytes };
+                let (job, pool) = (claim.lease.job.clone(), idle.pop().unwrap_or_else(new_pool));
+                let span = tracing::info_span!("job", job_id = job, attempt = claim.lease.attempt);
+                self.running().insert(job.clone());
+                let task = attempts.spawn(attempt::run(self.clone(), claim, pool).instrument(span));
+                charges.insert(task.id(), (job, bytes));
+                continue;
+            }
+            tokio::select! {
+                Some(ended) = attempts.join_next_with_id() => {
+                    let (task, pool) = ended.unwrap_or_else(|panic| (panic.id(), new_pool()));
+                    charges.remove(&task).map(|(job, _)| self.running().remove(&job));
+                    idle.push(pool);
+                }
+                () = queued.wait() => {}
+                () = self.stop.cancelled() => {}
+            }
+        }
+        while attempts.join_next().await.is_some() {}
+    }
+
+    /// `used` is the memory of the lane's running jobs, if it has any.
+    async fn claim(&self, lane: Lane, used: Option<u64>) -> Option<Claim> {
+        let room = Room {
+            // With no other worker to leave it to, a job that is too large is taken, and fails.
+            most_bytes: if self.store.is_shared() { self.config.job_memory.0 } else { u64::MAX },
+            free_bytes: used.map(|used| self.memory(lane).saturating_sub(used)),
+        };
+        let claimed = self.store.claim(lane, room, self.config.lease).await;
+        claimed.inspect_err(|error| tracing::warn!(%error, "cannot claim a job")).ok()?
+    }
+
+    fn memory(&self, lane: Lane) -> u64 {
+        match lane {
+            Lane::Small => Lane::small_memory(self.config.job_memory),
+            Lane::Large => self.config.job_memory.0,
+        }
+    }
+
+    fn running(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
