@@ -1,0 +1,2668 @@
+openapi: 3.1.0
+info:
+  title: iteralign
+  description: Finds which node of one graph is which node of another, from structure alone. Submit a job, wait for it, and read its matches.
+  version: 0.1.0
+paths:
+  /graphs:
+    get:
+      tags:
+      - graphs
+      summary: List the graphs
+      description: Newest first, with those that came inside jobs.
+      operationId: list_graphs
+      parameters:
+      - name: limit
+        in: query
+        description: The most entries in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+        example: 100
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      responses:
+        '200':
+          description: A page of graphs.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Graph'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - graphs
+      summary: Upload a graph
+      description: |-
+        The body is the file, plain or gzipped, with any content type. The format is recognised from
+        the content. The answer says how the file was read and what was dropped.
+      operationId: upload_graph
+      parameters:
+      - name: name
+        in: query
+        description: A name to know the graph by.
+        required: false
+        schema:
+          type: string
+        example: a.csv
+      - name: directed
+        in: query
+        description: Whether the edges have directions. By default only if the file says so.
+        required: false
+        schema:
+          type: boolean
+        example: false
+      - name: format
+        in: query
+        description: The graph file's format. By default it is recognised from the content.
+        required: false
+        schema:
+          type: string
+        example: edgelist
+      - name: header
+        in: query
+        description: Whether the first row names the columns.
+        required: false
+        schema:
+          type: boolean
+        example: true
+      - name: source_column
+        in: query
+        description: 'The column of an edge''s first end: its name, or its number from 1.'
+        required: false
+        schema:
+          type: string
+        example: protein1
+      - name: target_column
+        in: query
+        description: 'The column of an edge''s second end: its name, or its number from 1.'
+        required: false
+        schema:
+          type: string
+        example: protein2
+      - name: weight_column
+        in: query
+        description: 'The column of an edge''s weight: its name, or its number from 1.'
+        required: false
+        schema:
+          type: string
+        example: combined_score
+      requestBody:
+        description: The graph file.
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: A file, plain or gzipped.
+              example: |
+                ada,bea
+                bea,cyd
+        required: true
+      responses:
+        '201':
+          description: The graph is stored.
+          headers:
+            Location:
+              schema:
+                type: string
+              description: The graph's path.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Graph'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /graphs/{id}:
+    get:
+      tags:
+      - graphs
+      summary: Get a graph
+      description: Its size, and how its file was read.
+      operationId: get_graph
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      responses:
+        '200':
+          description: The graph.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Graph'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - graphs
+      summary: Delete a graph
+      description: 'Refused with 409 while any job uses it, finished or not: results take their names from it.'
+      operationId: delete_graph
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      responses:
+        '204':
+          description: The graph is deleted.
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /healthz:
+    get:
+      tags:
+      - operations
+      summary: Check that the process is alive
+      description: Does not touch the database.
+      operationId: check_liveness
+      responses:
+        '200':
+          description: The process answers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs:
+    get:
+      tags:
+      - jobs
+      summary: List the jobs
+      description: Newest first.
+      operationId: list_jobs
+      parameters:
+      - name: status
+        in: query
+        description: Only the jobs with this status.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Status'
+        example: running
+      - name: limit
+        in: query
+        description: The most entries in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+        example: 100
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      responses:
+        '200':
+          description: A page of jobs.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Job'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - jobs
+      summary: Submit a job
+      description: |-
+        Takes JSON, or a multipart form in which the graphs and tables are files. Everything is checked
+        before the job is queued, and a job that is accepted is never lost.
+      operationId: create_job
+      parameters:
+      - name: Prefer
+        in: header
+        description: '`wait=SECONDS` holds the answer until the job ends, for at most that long and an hour.'
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+        example: wait=60
+      - name: Idempotency-Key
+        in: header
+        description: Up to 255 characters. A retry with the same key and request gives the first job; the same key with another request is an error.
+        required: false
+        schema:
+          type: string
+        example: nightly-2027-01-02
+      requestBody:
+        description: The two graphs, the options and any tables.
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/JobRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/JobForm'
+        required: true
+      responses:
+        '200':
+          description: 'The job has ended: within the wait, or before this retry.'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          headers:
+            Location:
+              schema:
+                type: string
+              description: The job's path.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}:
+    get:
+      tags:
+      - jobs
+      summary: Get a job
+      description: |-
+        Its status and progress, and once it has succeeded its scores. With `Prefer: wait` the answer
+        comes as soon as the job ends.
+      operationId: get_job
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: Prefer
+        in: header
+        description: '`wait=SECONDS` holds the answer until the job ends, for at most that long and an hour.'
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+        example: wait=60
+      responses:
+        '200':
+          description: The job.
+          headers:
+            Retry-After:
+              schema:
+                type:
+                - integer
+                - 'null'
+                format: int32
+                minimum: 0
+              description: 'While the job is unfinished: seconds until the next poll.'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - jobs
+      summary: Delete a job
+      description: |-
+        Stops it if it runs, and deletes its results. Graphs that came inside a job go too, unless
+        another job uses them; graphs from `POST /graphs` stay.
+      operationId: delete_job
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      responses:
+        '204':
+          description: The job is deleted.
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}/cancel:
+    post:
+      tags:
+      - jobs
+      summary: Cancel a job
+      description: |-
+        A running job stops within a second, and keeps its iterations. Cancelling it again changes
+        nothing. A job that has already succeeded or failed gives 409.
+      operationId: cancel_job
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      responses:
+        '200':
+          description: The cancelled job.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}/candidates:
+    get:
+      tags:
+      - results
+      summary: List the candidates
+      description: Up to ten likely partners for each source node, best first.
+      operationId: list_candidates
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: source
+        in: query
+        description: Only the rows that concern the source node with this name.
+        required: false
+        schema:
+          type: string
+        example: ada
+      - name: format
+        in: query
+        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+        example: json
+      - name: limit
+        in: query
+        description: The most rows in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+        example: 100
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+        example: '100'
+      responses:
+        '200':
+          description: The candidates.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Candidate'
+            text/csv:
+              schema:
+                type: string
+              example: |
+                source,target,rank,score
+            application/x-ndjson:
+              schema:
+                type: string
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}/diff:
+    get:
+      tags:
+      - results
+      summary: List the edges that differ
+      description: |-
+        The edges that only the source has under the alignment, then those that only the target has.
+        An edge with an unmatched end is among them.
+      operationId: list_diff
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: graph
+        in: query
+        description: Only the rows of this graph.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Side'
+        example: source
+      - name: format
+        in: query
+        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+        example: json
+      - name: limit
+        in: query
+        description: The most rows in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+        example: 100
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+        example: '100'
+      responses:
+        '200':
+          description: The differing edges.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_DifferingEdge'
+            text/csv:
+              schema:
+                type: string
+              example: |
+                only_in,from,to,from_partner,to_partner
+            application/x-ndjson:
+              schema:
+                type: string
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}/events:
+    get:
+      tags:
+      - jobs
+      summary: Follow a job
+      description: |-
+        Server-sent events. `iteration` carries an iteration, and has its number as its id. `progress`
+        carries the job whenever it changes. `done` carries the job when it has ended, and the stream
+        then closes.
+      operationId: stream_events
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: Last-Event-ID
+        in: header
+        description: Resume after the iteration with this number.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+        example: 3
+      responses:
+        '200':
+          description: The stream.
+          content:
+            text/event-stream:
+              schema:
+                type: string
+              example: |+
+                event: iteration
+                id: 1
+                data: {"number":1,"phase":"start","added":20,"removed":0,"matched":20,"seconds":0.002}
+
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}/interchangeable:
+    get:
+      tags:
+      - results
+      summary: List the interchangeable nodes
+      description: |-
+        Nodes that structure cannot tell apart, so that a match could as well have had any of their
+        group. With `source`, the group of that node and the group of its partner.
+      operationId: list_interchangeable
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: source
+        in: query
+        description: Only the rows that concern the source node with this name.
+        required: false
+        schema:
+          type: string
+        example: ada
+      - name: format
+        in: query
+        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+        example: json
+      - name: limit
+        in: query
+        description: The most rows in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+        example: 100
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+        example: '100'
+      responses:
+        '200':
+          description: The nodes that are in a group.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_InterchangeableNode'
+            text/csv:
+              schema:
+                type: string
+              example: |
+                graph,node,group
+            application/x-ndjson:
+              schema:
+                type: string
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}/iterations:
+    get:
+      tags:
+      - jobs
+      summary: List the iterations
+      description: |-
+        In order, and readable while the job runs. A job that starts again after losing its worker
+        starts its list again.
+      operationId: list_iterations
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: limit
+        in: query
+        description: The most entries in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+        example: 100
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      responses:
+        '200':
+          description: A page of iterations.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Iteration'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}/iterations/{number}/anchors:
+    get:
+      tags:
+      - jobs
+      summary: List an iteration's anchors
+      description: |-
+        The pairs that it withdrew, then those that it added. Replaying every iteration in order gives
+        the matches.
+      operationId: list_anchors
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: number
+        in: path
+        description: The iteration's number, from 1.
+        required: true
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+        example: 1
+      - name: format
+        in: query
+        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+        example: json
+      - name: limit
+        in: query
+        description: The most rows in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+        example: 100
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+        example: '100'
+      responses:
+        '200':
+          description: The changes.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Anchor'
+            text/csv:
+              schema:
+                type: string
+              example: |
+                change,source,target
+            application/x-ndjson:
+              schema:
+                type: string
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}/matches:
+    get:
+      tags:
+      - results
+      summary: List the matches
+      description: |-
+        One-to-one, in the order of the source's names. The CSV and the NDJSON are accepted as they are
+        as another job's `seeds`. 409 until the job has succeeded.
+      operationId: list_matches
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: source
+        in: query
+        description: Only the match of the source node with this name.
+        required: false
+        schema:
+          type: string
+        example: ada
+      - name: min_confidence
+        in: query
+        description: Only matches with at least this confidence.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 1
+          minimum: 0
+        example: 0.9
+      - name: max_confidence
+        in: query
+        description: Only matches with at most this confidence.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 1
+          minimum: 0
+        example: 1.0
+      - name: search
+        in: query
+        description: Only matches in which either name holds this text, in any letter case.
+        required: false
+        schema:
+          type: string
+        example: ad
+      - name: format
+        in: query
+        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+        example: json
+      - name: limit
+        in: query
+        description: The most rows in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+        example: 100
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+        example: '100'
+      responses:
+        '200':
+          description: The matches.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Match'
+            text/csv:
+              schema:
+                type: string
+              example: |
+                source,target,confidence,iteration
+            application/x-ndjson:
+              schema:
+                type: string
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}/neighbourhood:
+    get:
+      tags:
+      - results
+      summary: Get the neighbourhoods of a match
+      description: |-
+        A source node and its partner, each with its neighbours and the edges among them, marked
+        conserved or not; also the node's candidates, and the nodes that each is interchangeable with.
+      operationId: get_neighbourhood
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: source
+        in: query
+        description: The source node's name.
+        required: true
+        schema:
+          type: string
+        example: ada
+      - name: limit
+        in: query
+        description: The most neighbours on each side; 40 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 200
+          minimum: 1
+        example: 40
+      responses:
+        '200':
+          description: Both neighbourhoods.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Neighbourhoods'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /jobs/{id}/unmatched:
+    get:
+      tags:
+      - results
+      summary: List the unmatched nodes
+      description: 'The nodes with no partner: the source''s, then the target''s.'
+      operationId: list_unmatched
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: graph
+        in: query
+        description: Only the rows of this graph.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Side'
+        example: source
+      - name: format
+        in: query
+        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+        example: json
+      - name: limit
+        in: query
+        description: The most rows in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+        example: 100
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+        example: '100'
+      responses:
+        '200':
+          description: The unmatched nodes.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_UnmatchedNode'
+            text/csv:
+              schema:
+                type: string
+              example: |
+                graph,node
+            application/x-ndjson:
+              schema:
+                type: string
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /readyz:
+    get:
+      tags:
+      - operations
+      summary: Check that the service can take requests
+      description: 503 while the database does not answer.
+      operationId: check_readiness
+      responses:
+        '200':
+          description: The database answers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+components:
+  schemas:
+    Anchor:
+      type: object
+      description: A pair that an iteration added or withdrew.
+      required:
+      - change
+      - source
+      - target
+      properties:
+        change:
+          type: string
+          description: '`removed` or `added`.'
+          example: added
+        source:
+          type: string
+          description: The source node's name.
+          example: ada
+        target:
+          type: string
+          description: The target node's name.
+          example: n17
+    Candidate:
+      type: object
+      description: A possible partner of a source node.
+      required:
+      - source
+      - target
+      - rank
+      - score
+      properties:
+        source:
+          type: string
+          description: The source node's name.
+          example: ada
+        target:
+          type: string
+          description: The target node's name.
+          example: n17
+        rank:
+          type: integer
+          format: int32
+          description: From 1, which for a matched node is its partner.
+          example: 1
+          minimum: 0
+        score:
+          type: number
+          format: float
+          description: From 0 to 1; higher is likelier.
+          example: 0.98
+    DifferingEdge:
+      type: object
+      description: An edge that one graph has and the other lacks.
+      required:
+      - only_in
+      - from
+      - to
+      properties:
+        only_in:
+          $ref: '#/components/schemas/Side'
+          description: The graph that has the edge.
+        from:
+          type: string
+          description: One end, by its name in that graph. In a directed job the arc starts here.
+          example: ada
+        to:
+          type: string
+          description: The other end.
+          example: zed
+        from_partner:
+          type:
+          - string
+          - 'null'
+          description: The partner of `from` in the other graph, if it has one.
+          example: n17
+        to_partner:
+          type:
+          - string
+          - 'null'
+          description: The partner of `to` in the other graph, if it has one.
+          example: n4
+    Diffusion:
+      type: string
+      description: The paper's three diffusion matrices.
+      enum:
+      - self_loop
+      - symmetric
+      - random_walk
+      example: self_loop
+    DroppedEdges:
+      type: object
+      description: Edges of a file that were left out.
+      required:
+      - self_loops
+      - duplicate_edges
+      properties:
+        self_loops:
+          type: integer
+          format: int64
+          description: Edges from a node to itself.
+          example: 0
+          minimum: 0
+        duplicate_edges:
+          type: integer
+          format: int64
+          description: Repeats of an edge.
+          example: 2
+          minimum: 0
+    Evaluation:
+      type: object
+      description: How the alignment compares with the job's `truth`.
+      required:
+      - hits_at_1
+      - hits_at_5
+      - mrr
+      properties:
+        hits_at_1:
+          type: number
+          format: double
+          description: The share of true pairs that are matches.
+          example: 0.97
+        hits_at_5:
+          type: number
+          format: double
+          description: The share of true pairs whose target is among the source's first five candidates.
+          example: 0.99
+        mrr:
+          type: number
+          format: double
+          description: The mean of one over the true target's rank among the candidates.
+          example: 0.98
+    Failure:
+      type: object
+      description: Why a job failed.
+      required:
+      - code
+      - message
+      properties:
+        code:
+          type: string
+          description: 'Stable: `worker_lost`, `job_too_large`, `invalid_job` or `internal_error`.'
+          example: worker_lost
+        message:
+          type: string
+          description: The reason in words.
+          example: the job's worker died in 5 attempts
+    File:
+      type: string
+      format: binary
+      description: A file, plain or gzipped.
+      example: |
+        ada,bea
+        bea,cyd
+    Graph:
+      allOf:
+      - type: object
+        description: A graph's size, and how its file was read.
+        required:
+        - format
+        - nodes
+        - edges
+        - directed
+        - weighted
+        - dropped
+        - notes
+        properties:
+          name:
+            type:
+            - string
+            - 'null'
+            description: The name given at upload, or the file's name in a multipart job.
+            example: a.csv
+          format:
+            type: string
+            description: The format that the file was read as.
+            example: edgelist
+          nodes:
+            type: integer
+            format: int64
+            description: The number of nodes.
+            example: 187
+            minimum: 0
+          edges:
+            type: integer
+            format: int64
+            description: Connected pairs of nodes, whatever their direction.
+            example: 684
+            minimum: 0
+          directed:
+            type: boolean
+            description: Whether the edges have directions.
+            example: false
+          weighted:
+            type: boolean
+            description: Whether the edges have weights.
+            example: true
+          dropped:
+            $ref: '#/components/schemas/DroppedEdges'
+            description: What the file listed that a simple graph cannot hold.
+          notes:
+            type: array
+            items:
+              type: string
+            description: 'What was decided in reading the file: the separator, the columns, the origin of the names.'
+            example:
+            - The first row names the columns.
+      - type: object
+        required:
+        - id
+        - created_at
+        properties:
+          id:
+            type: string
+            description: What a job gives as its `source` or `target`.
+            example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+          created_at:
+            type: string
+            format: date-time
+            description: When it was uploaded.
+            example: 2027-01-02T08:30:00.125Z
+      description: A stored graph.
+    GraphInput:
+      oneOf:
+      - type: string
+      - $ref: '#/components/schemas/InlineGraph'
+      description: A stored graph's id, or a graph inline.
+    Health:
+      type: object
+      description: The answer of a probe that passes.
+      required:
+      - status
+      - version
+      properties:
+        status:
+          type: string
+          description: Always `ok`.
+          example: ok
+        version:
+          type: string
+          description: The release of iteralign.
+          example: 0.1.0
+    InlineGraph:
+      type: object
+      description: A graph as its edges.
+      required:
+      - edges
+      properties:
+        edges:
+          type: array
+          items:
+            type: array
+            items: {}
+          description: '`[from, to]` or `[from, to, weight]` rows.'
+          example:
+          - - ada
+            - bea
+          - - bea
+            - cyd
+    InterchangeableNode:
+      type: object
+      description: A node that structure cannot tell from some others of its graph.
+      required:
+      - graph
+      - node
+      - group
+      properties:
+        graph:
+          $ref: '#/components/schemas/Side'
+          description: The graph that it is in.
+        node:
+          type: string
+          description: Its name.
+          example: bea
+        group:
+          type: string
+          description: The first node of its group. Nodes of one graph and group are interchangeable.
+          example: ada
+    Iteration:
+      type: object
+      description: One pass of the method's loop.
+      required:
+      - number
+      - phase
+      - added
+      - removed
+      - matched
+      - seconds
+      properties:
+        number:
+          type: integer
+          format: int32
+          description: From 1.
+          example: 3
+          minimum: 0
+        phase:
+          type: string
+          description: The stage of the method that it belongs to.
+          example: refine
+        added:
+          type: integer
+          format: int32
+          description: How many anchors it added.
+          example: 120
+          minimum: 0
+        removed:
+          type: integer
+          format: int32
+          description: How many anchors it withdrew.
+          example: 4
+          minimum: 0
+        matched:
+          type: integer
+          format: int32
+          description: The anchors after it.
+          example: 870
+          minimum: 0
+        seconds:
+          type: number
+          format: double
+          description: The time that it took.
+          example: 0.002
+    Job:
+      type: object
+      description: One alignment of two graphs.
+      required:
+      - id
+      - status
+      - source
+      - target
+      - options
+      - created_at
+      - attempts
+      - progress
+      properties:
+        id:
+          type: string
+          description: The job's id.
+          example: 01a2f3c4-6c7e-7f90-8b1c-2d3e4f5a6b7c
+        status:
+          $ref: '#/components/schemas/Status'
+          description: Where the job is in its life.
+        source:
+          type: string
+          description: The source graph's id.
+          example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+        target:
+          type: string
+          description: The target graph's id.
+          example: 01a2f3c4-5b70-7a11-b2c3-d4e5f6a7b8c9
+        options:
+          $ref: '#/components/schemas/Settings'
+          description: The values that the job uses, defaults included.
+        created_at:
+          type: string
+          format: date-time
+          description: When it was queued.
+          example: 2027-01-02T08:30:00.125Z
+        started_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When its current attempt began.
+          example: 2027-01-02T08:30:00.127Z
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When it ended.
+          example: 2027-01-02T08:30:00.160Z
+        attempts:
+          type: integer
+          format: int32
+          description: 'How often a worker has taken it: more than once only if a worker stopped or died.'
+          example: 1
+          minimum: 0
+        progress:
+          $ref: '#/components/schemas/Progress'
+          description: How far it has come.
+        summary:
+          oneOf:
+          - $ref: '#/components/schemas/Summary'
+            description: Set once it has succeeded.
+          - type: 'null'
+        evaluation:
+          oneOf:
+          - $ref: '#/components/schemas/Evaluation'
+            description: Set once it has succeeded, if it was given a `truth`.
+          - type: 'null'
+        error:
+          oneOf:
+          - $ref: '#/components/schemas/Failure'
+            description: Set if it has failed.
+          - type: 'null'
+    JobForm:
+      allOf:
+      - type: object
+        description: A job's options. What is left out is chosen from the graphs.
+        properties:
+          method:
+            oneOf:
+            - $ref: '#/components/schemas/Method'
+              description: '`auto` by default. `fast` and `optimal` are the paper''s methods.'
+            - type: 'null'
+          random_seed:
+            type:
+            - integer
+            - 'null'
+            format: int64
+            description: The same graphs, options and seed give the same matches. 0 by default.
+            example: 0
+            minimum: 0
+          time_limit_seconds:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: End after this long with the best alignment so far, and say so in the summary.
+            example: 60.0
+          directed:
+            type:
+            - boolean
+            - 'null'
+            description: |-
+              Use the edges' directions; by default, when both graphs have them. Graph files that come
+              with the job are then read as directed.
+            example: false
+          weighted:
+            type:
+            - boolean
+            - 'null'
+            description: Use the edges' weights; by default, when both graphs have them.
+            example: false
+          seed_equal_names:
+            type:
+            - boolean
+            - 'null'
+            description: Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
+            example: false
+          steps:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: 'For `fast` and `optimal`: the paper''s T, the number of diffusion steps.'
+            example: 5
+            minimum: 0
+          batch:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: 'For `fast` and `optimal`: the paper''s K, the anchors that an iteration adds.'
+            example: 20
+            minimum: 0
+          first_batch:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: 'For `fast` and `optimal`: the anchors that the first iteration adds.'
+            example: 20
+            minimum: 0
+          min_degree:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: 'For `fast` and `optimal`: the degree that an anchor of the first iteration needs.'
+            example: 6
+            minimum: 0
+          normalize:
+            type:
+            - boolean
+            - 'null'
+            description: 'For `fast` and `optimal`: scale each node''s row of heat to unit length.'
+            example: true
+          diffusion:
+            oneOf:
+            - $ref: '#/components/schemas/Diffusion'
+              description: 'For `fast` and `optimal`: the diffusion matrix.'
+            - type: 'null'
+      - type: object
+        description: How to read a graph file, where its content leaves a doubt.
+        properties:
+          format:
+            type:
+            - string
+            - 'null'
+            description: The graph file's format. By default it is recognised from the content.
+            example: edgelist
+          header:
+            type:
+            - boolean
+            - 'null'
+            description: Whether the first row names the columns.
+            example: true
+          source_column:
+            type:
+            - string
+            - 'null'
+            description: 'The column of an edge''s first end: its name, or its number from 1.'
+            example: protein1
+          target_column:
+            type:
+            - string
+            - 'null'
+            description: 'The column of an edge''s second end: its name, or its number from 1.'
+            example: protein2
+          weight_column:
+            type:
+            - string
+            - 'null'
+            description: 'The column of an edge''s weight: its name, or its number from 1.'
+            example: combined_score
+      - type: object
+        required:
+        - source
+        - target
+        properties:
+          source:
+            $ref: '#/components/schemas/File'
+            description: 'The graph whose nodes are to be found: a file, or a stored graph''s id.'
+          target:
+            $ref: '#/components/schemas/File'
+            description: 'The graph to find them in: a file, or a stored graph''s id.'
+          truth:
+            oneOf:
+            - $ref: '#/components/schemas/File'
+              description: The right pairs, used for `evaluation` and for nothing else.
+            - type: 'null'
+          seeds:
+            oneOf:
+            - $ref: '#/components/schemas/File'
+              description: Pairs known to be right, which stay fixed. A job's matches file is accepted as it is.
+            - type: 'null'
+          prior:
+            oneOf:
+            - $ref: '#/components/schemas/File'
+              description: 'Rows of source, target and score, such as BLAST scores: evidence, not constraints.'
+            - type: 'null'
+          source_labels:
+            oneOf:
+            - $ref: '#/components/schemas/File'
+              description: Rows of node and label. Nodes match only within a label; those with none share one.
+            - type: 'null'
+          target_labels:
+            oneOf:
+            - $ref: '#/components/schemas/File'
+              description: The same for the target.
+            - type: 'null'
+          source_features:
+            oneOf:
+            - $ref: '#/components/schemas/File'
+              description: 'Rows of a node and numbers: evidence.'
+            - type: 'null'
+          target_features:
+            oneOf:
+            - $ref: '#/components/schemas/File'
+              description: The same for the target, with the same columns.
+            - type: 'null'
+      description: A job as a form.
+    JobRequest:
+      allOf:
+      - type: object
+        description: A job's options. What is left out is chosen from the graphs.
+        properties:
+          method:
+            oneOf:
+            - $ref: '#/components/schemas/Method'
+              description: '`auto` by default. `fast` and `optimal` are the paper''s methods.'
+            - type: 'null'
+          random_seed:
+            type:
+            - integer
+            - 'null'
+            format: int64
+            description: The same graphs, options and seed give the same matches. 0 by default.
+            example: 0
+            minimum: 0
+          time_limit_seconds:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: End after this long with the best alignment so far, and say so in the summary.
+            example: 60.0
+          directed:
+            type:
+            - boolean
+            - 'null'
+            description: |-
+              Use the edges' directions; by default, when both graphs have them. Graph files that come
+              with the job are then read as directed.
+            example: false
+          weighted:
+            type:
+            - boolean
+            - 'null'
+            description: Use the edges' weights; by default, when both graphs have them.
+            example: false
+          seed_equal_names:
+            type:
+            - boolean
+            - 'null'
+            description: Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
+            example: false
+          steps:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: 'For `fast` and `optimal`: the paper''s T, the number of diffusion steps.'
+            example: 5
+            minimum: 0
+          batch:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: 'For `fast` and `optimal`: the paper''s K, the anchors that an iteration adds.'
+            example: 20
+            minimum: 0
+          first_batch:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: 'For `fast` and `optimal`: the anchors that the first iteration adds.'
+            example: 20
+            minimum: 0
+          min_degree:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: 'For `fast` and `optimal`: the degree that an anchor of the first iteration needs.'
+            example: 6
+            minimum: 0
+          normalize:
+            type:
+            - boolean
+            - 'null'
+            description: 'For `fast` and `optimal`: scale each node''s row of heat to unit length.'
+            example: true
+          diffusion:
+            oneOf:
+            - $ref: '#/components/schemas/Diffusion'
+              description: 'For `fast` and `optimal`: the diffusion matrix.'
+            - type: 'null'
+      - type: object
+        required:
+        - source
+        - target
+        properties:
+          source:
+            $ref: '#/components/schemas/GraphInput'
+            description: The graph whose nodes are to be found.
+          target:
+            $ref: '#/components/schemas/GraphInput'
+            description: The graph to find them in.
+          truth:
+            type:
+            - array
+            - 'null'
+            items:
+              type: array
+              items:
+                type: string
+            description: The right `[source, target]` pairs, used for `evaluation` and for nothing else.
+            example:
+            - - ada
+              - n17
+          seeds:
+            type:
+            - array
+            - 'null'
+            items:
+              type: array
+              items:
+                type: string
+            description: '`[source, target]` pairs known to be right, which stay fixed.'
+            example:
+            - - ada
+              - n17
+          prior:
+            type:
+            - array
+            - 'null'
+            items:
+              type: array
+              items: {}
+            description: '`[source, target, score]` rows, such as BLAST scores: evidence, not constraints.'
+            example:
+            - - bea
+              - n4
+              - 0.8
+          source_labels:
+            type:
+            - array
+            - 'null'
+            items:
+              type: array
+              items:
+                type: string
+            description: '`[node, label]` rows. Nodes match only within a label; those with none share one.'
+            example:
+            - - ada
+              - person
+          target_labels:
+            type:
+            - array
+            - 'null'
+            items:
+              type: array
+              items:
+                type: string
+            description: The same for the target.
+            example:
+            - - n17
+              - person
+          source_features:
+            type:
+            - array
+            - 'null'
+            items:
+              type: array
+              items: {}
+            description: '`[node, number, …]` rows: evidence.'
+            example:
+            - - ada
+              - 0.5
+              - 12
+          target_features:
+            type:
+            - array
+            - 'null'
+            items:
+              type: array
+              items: {}
+            description: The same for the target, with the same columns.
+            example:
+            - - n17
+              - 0.4
+              - 12
+      description: A job in JSON.
+    ListFormat:
+      type: string
+      description: '`json` gives one page. `csv`, with a header row, and `ndjson` stream the whole list.'
+      enum:
+      - json
+      - csv
+      - ndjson
+      example: json
+    MarkedEdge:
+      type: object
+      description: An edge of a neighbourhood.
+      required:
+      - from
+      - to
+      - conserved
+      properties:
+        from:
+          type: string
+          description: The name of one end.
+          example: ada
+        to:
+          type: string
+          description: The name of the other end.
+          example: cyd
+        conserved:
+          type: boolean
+          description: Whether the other graph has this edge between the ends' partners.
+          example: true
+    Match:
+      type: object
+      description: A source node and its partner.
+      required:
+      - source
+      - target
+      - confidence
+      - iteration
+      properties:
+        source:
+          type: string
+          description: The source node's name.
+          example: ada
+        target:
+          type: string
+          description: The target node's name.
+          example: n17
+        confidence:
+          type: number
+          format: float
+          description: The probability that the match is right.
+          example: 0.98
+        iteration:
+          type: integer
+          format: int32
+          description: The iteration that last made the match.
+          example: 3
+          minimum: 0
+    Method:
+      type: string
+      description: 'How to align: `auto`, or the paper''s `fast` and `optimal`, which need quadratic memory.'
+      enum:
+      - auto
+      - fast
+      - optimal
+      example: auto
+    Neighbour:
+      type: object
+      description: A node of a neighbourhood.
+      required:
+      - name
+      - degree
+      properties:
+        name:
+          type: string
+          description: Its name.
+          example: ada
+        degree:
+          type: integer
+          description: Its number of neighbours in the whole graph.
+          example: 4
+          minimum: 0
+        partner:
+          type:
+          - string
+          - 'null'
+          description: Its partner in the other graph, if it has one.
+          example: n17
+        confidence:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: The probability that this partner is right.
+          example: 0.98
+    Neighbourhood:
+      type: object
+      description: A node and its neighbours in one graph.
+      required:
+      - nodes
+      - edges
+      - truncated
+      - interchangeable
+      - interchangeable_count
+      properties:
+        nodes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Neighbour'
+          description: The node itself first, then at most `limit` of its neighbours.
+        edges:
+          type: array
+          items:
+            $ref: '#/components/schemas/MarkedEdge'
+          description: The edges among `nodes`.
+        truncated:
+          type: boolean
+          description: True when the node has more neighbours than are listed.
+          example: false
+        interchangeable:
+          type: array
+          items:
+            type: string
+          description: At most `limit` of the other nodes of this graph that structure cannot tell from this one.
+          example:
+          - bea
+        interchangeable_count:
+          type: integer
+          description: How many such nodes there are.
+          example: 1
+          minimum: 0
+    Neighbourhoods:
+      type: object
+      description: A source node and its partner, each among its neighbours.
+      required:
+      - source
+      - directed
+      - candidates
+      properties:
+        source:
+          $ref: '#/components/schemas/Neighbourhood'
+          description: Around the source node.
+        target:
+          oneOf:
+          - $ref: '#/components/schemas/Neighbourhood'
+            description: Around its partner; null when it has none.
+          - type: 'null'
+        directed:
+          type: boolean
+          description: Whether each edge is an arc that runs from `from` to `to`.
+          example: false
+        candidates:
+          type: array
+          items:
+            $ref: '#/components/schemas/RankedTarget'
+          description: The source node's likeliest partners, best first.
+    Page_Anchor:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: A pair that an iteration added or withdrew.
+            required:
+            - change
+            - source
+            - target
+            properties:
+              change:
+                type: string
+                description: '`removed` or `added`.'
+                example: added
+              source:
+                type: string
+                description: The source node's name.
+                example: ada
+              target:
+                type: string
+                description: The target node's name.
+                example: n17
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Page_Candidate:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: A possible partner of a source node.
+            required:
+            - source
+            - target
+            - rank
+            - score
+            properties:
+              source:
+                type: string
+                description: The source node's name.
+                example: ada
+              target:
+                type: string
+                description: The target node's name.
+                example: n17
+              rank:
+                type: integer
+                format: int32
+                description: From 1, which for a matched node is its partner.
+                example: 1
+                minimum: 0
+              score:
+                type: number
+                format: float
+                description: From 0 to 1; higher is likelier.
+                example: 0.98
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Page_DifferingEdge:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: An edge that one graph has and the other lacks.
+            required:
+            - only_in
+            - from
+            - to
+            properties:
+              only_in:
+                $ref: '#/components/schemas/Side'
+                description: The graph that has the edge.
+              from:
+                type: string
+                description: One end, by its name in that graph. In a directed job the arc starts here.
+                example: ada
+              to:
+                type: string
+                description: The other end.
+                example: zed
+              from_partner:
+                type:
+                - string
+                - 'null'
+                description: The partner of `from` in the other graph, if it has one.
+                example: n17
+              to_partner:
+                type:
+                - string
+                - 'null'
+                description: The partner of `to` in the other graph, if it has one.
+                example: n4
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Page_Graph:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - type: object
+              description: A graph's size, and how its file was read.
+              required:
+              - format
+              - nodes
+              - edges
+              - directed
+              - weighted
+              - dropped
+              - notes
+              properties:
+                name:
+                  type:
+                  - string
+                  - 'null'
+                  description: The name given at upload, or the file's name in a multipart job.
+                  example: a.csv
+                format:
+                  type: string
+                  description: The format that the file was read as.
+                  example: edgelist
+                nodes:
+                  type: integer
+                  format: int64
+                  description: The number of nodes.
+                  example: 187
+                  minimum: 0
+                edges:
+                  type: integer
+                  format: int64
+                  description: Connected pairs of nodes, whatever their direction.
+                  example: 684
+                  minimum: 0
+                directed:
+                  type: boolean
+                  description: Whether the edges have directions.
+                  example: false
+                weighted:
+                  type: boolean
+                  description: Whether the edges have weights.
+                  example: true
+                dropped:
+                  $ref: '#/components/schemas/DroppedEdges'
+                  description: What the file listed that a simple graph cannot hold.
+                notes:
+                  type: array
+                  items:
+                    type: string
+                  description: 'What was decided in reading the file: the separator, the columns, the origin of the names.'
+                  example:
+                  - The first row names the columns.
+            - type: object
+              required:
+              - id
+              - created_at
+              properties:
+                id:
+                  type: string
+                  description: What a job gives as its `source` or `target`.
+                  example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+                created_at:
+                  type: string
+                  format: date-time
+                  description: When it was uploaded.
+                  example: 2027-01-02T08:30:00.125Z
+            description: A stored graph.
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Page_InterchangeableNode:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: A node that structure cannot tell from some others of its graph.
+            required:
+            - graph
+            - node
+            - group
+            properties:
+              graph:
+                $ref: '#/components/schemas/Side'
+                description: The graph that it is in.
+              node:
+                type: string
+                description: Its name.
+                example: bea
+              group:
+                type: string
+                description: The first node of its group. Nodes of one graph and group are interchangeable.
+                example: ada
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Page_Iteration:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: One pass of the method's loop.
+            required:
+            - number
+            - phase
+            - added
+            - removed
+            - matched
+            - seconds
+            properties:
+              number:
+                type: integer
+                format: int32
+                description: From 1.
+                example: 3
+                minimum: 0
+              phase:
+                type: string
+                description: The stage of the method that it belongs to.
+                example: refine
+              added:
+                type: integer
+                format: int32
+                description: How many anchors it added.
+                example: 120
+                minimum: 0
+              removed:
+                type: integer
+                format: int32
+                description: How many anchors it withdrew.
+                example: 4
+                minimum: 0
+              matched:
+                type: integer
+                format: int32
+                description: The anchors after it.
+                example: 870
+                minimum: 0
+              seconds:
+                type: number
+                format: double
+                description: The time that it took.
+                example: 0.002
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Page_Job:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: One alignment of two graphs.
+            required:
+            - id
+            - status
+            - source
+            - target
+            - options
+            - created_at
+            - attempts
+            - progress
+            properties:
+              id:
+                type: string
+                description: The job's id.
+                example: 01a2f3c4-6c7e-7f90-8b1c-2d3e4f5a6b7c
+              status:
+                $ref: '#/components/schemas/Status'
+                description: Where the job is in its life.
+              source:
+                type: string
+                description: The source graph's id.
+                example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+              target:
+                type: string
+                description: The target graph's id.
+                example: 01a2f3c4-5b70-7a11-b2c3-d4e5f6a7b8c9
+              options:
+                $ref: '#/components/schemas/Settings'
+                description: The values that the job uses, defaults included.
+              created_at:
+                type: string
+                format: date-time
+                description: When it was queued.
+                example: 2027-01-02T08:30:00.125Z
+              started_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+                description: When its current attempt began.
+                example: 2027-01-02T08:30:00.127Z
+              finished_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+                description: When it ended.
+                example: 2027-01-02T08:30:00.160Z
+              attempts:
+                type: integer
+                format: int32
+                description: 'How often a worker has taken it: more than once only if a worker stopped or died.'
+                example: 1
+                minimum: 0
+              progress:
+                $ref: '#/components/schemas/Progress'
+                description: How far it has come.
+              summary:
+                oneOf:
+                - $ref: '#/components/schemas/Summary'
+                  description: Set once it has succeeded.
+                - type: 'null'
+              evaluation:
+                oneOf:
+                - $ref: '#/components/schemas/Evaluation'
+                  description: Set once it has succeeded, if it was given a `truth`.
+                - type: 'null'
+              error:
+                oneOf:
+                - $ref: '#/components/schemas/Failure'
+                  description: Set if it has failed.
+                - type: 'null'
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Page_Match:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: A source node and its partner.
+            required:
+            - source
+            - target
+            - confidence
+            - iteration
+            properties:
+              source:
+                type: string
+                description: The source node's name.
+                example: ada
+              target:
+                type: string
+                description: The target node's name.
+                example: n17
+              confidence:
+                type: number
+                format: float
+                description: The probability that the match is right.
+                example: 0.98
+              iteration:
+                type: integer
+                format: int32
+                description: The iteration that last made the match.
+                example: 3
+                minimum: 0
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Page_UnmatchedNode:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: A node with no partner.
+            required:
+            - graph
+            - node
+            properties:
+              graph:
+                $ref: '#/components/schemas/Side'
+                description: The graph that it is in.
+              node:
+                type: string
+                description: Its name.
+                example: zed
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Problem:
+      type: object
+      description: What went wrong, in the form of RFC 9457.
+      required:
+      - title
+      - status
+      - code
+      - detail
+      properties:
+        title:
+          type: string
+          description: The name of the HTTP status.
+          example: Unprocessable Entity
+        status:
+          type: integer
+          format: int32
+          description: The HTTP status.
+          example: 422
+          minimum: 0
+        code:
+          type: string
+          description: A stable name for this kind of error, for programs.
+          example: unknown_node
+        detail:
+          type: string
+          description: The cause and the way out, for people.
+          example: 'seeds: line 3: the source graph has no node "zed"'
+        field:
+          type:
+          - string
+          - 'null'
+          description: The field, parameter or header that is at fault, or that would settle an ambiguity.
+          example: seeds
+        line:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The line of the file, or the row of the inline table, from 1.
+          example: 3
+          minimum: 0
+    Progress:
+      type: object
+      description: How far a job has come.
+      required:
+      - phase
+      - iteration
+      - matched
+      - total
+      properties:
+        phase:
+          type: string
+          description: '`queued`, `loading`, one of the method''s own phases, or `done`.'
+          example: done
+        iteration:
+          type: integer
+          format: int32
+          description: Iterations finished.
+          example: 14
+          minimum: 0
+        matched:
+          type: integer
+          format: int32
+          description: The anchors so far.
+          example: 1000
+          minimum: 0
+        total:
+          type: integer
+          format: int32
+          description: 'The most that can be matched: the nodes of the smaller graph.'
+          example: 1000
+          minimum: 0
+    RankedTarget:
+      type: object
+      description: A possible partner.
+      required:
+      - target
+      - score
+      properties:
+        target:
+          type: string
+          description: The target node's name.
+          example: n17
+        score:
+          type: number
+          format: float
+          description: From 0 to 1; higher is likelier.
+          example: 0.98
+    Settings:
+      type: object
+      description: A job's options. What is left out is chosen from the graphs.
+      properties:
+        method:
+          oneOf:
+          - $ref: '#/components/schemas/Method'
+            description: '`auto` by default. `fast` and `optimal` are the paper''s methods.'
+          - type: 'null'
+        random_seed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The same graphs, options and seed give the same matches. 0 by default.
+          example: 0
+          minimum: 0
+        time_limit_seconds:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: End after this long with the best alignment so far, and say so in the summary.
+          example: 60.0
+        directed:
+          type:
+          - boolean
+          - 'null'
+          description: |-
+            Use the edges' directions; by default, when both graphs have them. Graph files that come
+            with the job are then read as directed.
+          example: false
+        weighted:
+          type:
+          - boolean
+          - 'null'
+          description: Use the edges' weights; by default, when both graphs have them.
+          example: false
+        seed_equal_names:
+          type:
+          - boolean
+          - 'null'
+          description: Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
+          example: false
+        steps:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the paper''s T, the number of diffusion steps.'
+          example: 5
+          minimum: 0
+        batch:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the paper''s K, the anchors that an iteration adds.'
+          example: 20
+          minimum: 0
+        first_batch:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the anchors that the first iteration adds.'
+          example: 20
+          minimum: 0
+        min_degree:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the degree that an anchor of the first iteration needs.'
+          example: 6
+          minimum: 0
+        normalize:
+          type:
+          - boolean
+          - 'null'
+          description: 'For `fast` and `optimal`: scale each node''s row of heat to unit length.'
+          example: true
+        diffusion:
+          oneOf:
+          - $ref: '#/components/schemas/Diffusion'
+            description: 'For `fast` and `optimal`: the diffusion matrix.'
+          - type: 'null'
+    Side:
+      type: string
+      description: One of a job's two graphs.
+      enum:
+      - source
+      - target
+      example: source
+    Status:
+      type: string
+      description: Where a job is in its life. The last three are final.
+      enum:
+      - queued
+      - running
+      - succeeded
+      - failed
+      - cancelled
+      example: succeeded
+    Summary:
+      type: object
+      description: How good the alignment is, judged from the graphs alone.
+      required:
+      - matched
+      - conserved_edges
+      - edge_correctness
+      - ics
+      - s3
+      - upper_bound
+      - expected_accuracy
+      - reliable
+      - time_limit_reached
+      - confidence_histogram
+      properties:
+        matched:
+          type: integer
+          format: int64
+          description: The number of matches.
+          example: 1000
+          minimum: 0
+        conserved_edges:
+          type: integer
+          format: int64
+          description: Source edges whose ends' partners are connected too.
+          example: 4154
+          minimum: 0
+        edge_correctness:
+          type: number
+          format: double
+          description: Conserved edges over the source's edges.
+          example: 0.9
+        ics:
+          type: number
+          format: double
+          description: 'Induced conserved structure: conserved edges over the target''s edges among matched nodes.'
+          example: 0.9
+        s3:
+          type: number
+          format: double
+          description: 'Symmetric substructure score: conserved edges over the edges of either graph.'
+          example: 0.82
+        upper_bound:
+          type: number
+          format: double
+          description: The paper's bound on accuracy, from colour refinement.
+          example: 0.992
+        expected_accuracy:
+          type: number
+          format: double
+          description: The mean confidence of the matches.
+          example: 0.96
+        reliable:
+          type: boolean
+          description: False when the graphs gave too little to go on.
+          example: true
+        advice:
+          type:
+          - string
+          - 'null'
+          description: Why the result is not reliable, and what would help.
+          example: Give a few pairs that you know as seeds.
+        time_limit_reached:
+          type: boolean
+          description: True when `time_limit_seconds` ended the search, and this is the best alignment so far.
+          example: false
+        confidence_histogram:
+          type: array
+          items:
+            type: integer
+            format: int64
+            minimum: 0
+          description: 'Matches by confidence, in ten bins: from 0 to below 0.1, and so on; the last includes 1.'
+          example:
+          - 0
+          - 0
+          - 0
+          - 6
+          - 0
+          - 28
+          - 0
+          - 1
+          - 5
+          - 960
+    UnmatchedNode:
+      type: object
+      description: A node with no partner.
+      required:
+      - graph
+      - node
+      properties:
+        graph:
+          $ref: '#/components/schemas/Side'
+          description: The graph that it is in.
+        node:
+          type: string
+          description: Its name.
+          example: zed
+tags:
+- name: graphs
+  description: Graphs that are uploaded once and used by any number of jobs.
+- name: jobs
+  description: Submitting alignments and following them.
+- name: results
+  description: What a job that has succeeded gives, in the user's node names.
+- name: operations
+  description: For whoever runs the service.
