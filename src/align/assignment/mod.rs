@@ -34,11 +34,11 @@ impl Costs {
 
     /// Each row's column, or [`NO_NODE`], at the least total cost. No column is used twice.
     ///
-    /// `stop` is polled often. Once it holds, the result is still one-to-one, but incomplete.
+    /// `stop` is polled often. Once it holds it must stay so, and the result is still one-to-one, but incomplete.
     pub fn solve(&self, stop: impl Fn() -> bool) -> Vec<NodeId> {
         let mut solver = sparse::Solver::new(self);
         let mut small_groups = Vec::new();
-        for group in self.rows_by_group().chunk_by(|a, b| a.0 == b.0) {
+        for group in self.rows_by_group(&stop).chunk_by(|a, b| a.0 == b.0) {
             let rows = group.iter().map(|&(_, row)| row);
             if group.len() > 1 && stop() {
                 continue;
@@ -64,7 +64,7 @@ impl Costs {
     }
 
     /// Sorted `(group, row)` pairs, where rows that compete, directly or through others, share a group.
-    fn rows_by_group(&self) -> Vec<(NodeId, NodeId)> {
+    fn rows_by_group(&self, stop: &impl Fn() -> bool) -> Vec<(NodeId, NodeId)> {
         fn root(parent: &mut [NodeId], mut column: NodeId) -> NodeId {
             while parent[column as usize] != column {
                 parent[column as usize] = parent[parent[column as usize] as usize];
@@ -74,7 +74,7 @@ impl Costs {
         }
         let mut parent: Vec<_> = (0..self.columns as NodeId).collect();
         let rows = 0..self.rows() as NodeId;
-        for row in rows.clone() {
+        for row in rows.clone().take_while(|row| row % 256 != 0 || !stop()) {
             let mut group = NO_NODE;
             for &(column, _) in self.row(row) {
                 let other = root(&mut parent, column);

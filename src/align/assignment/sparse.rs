@@ -54,6 +54,7 @@ impl<'a> Solver<'a> {
 
     /// Places rows that were not placed before.
     pub fn assign(&mut self, rows: impl Iterator<Item = NodeId>, stop: &impl Fn() -> bool) {
+        let rows = rows.take_while(|row| row % 256 != 255 || !stop());
         let contested: Vec<_> = rows.filter(|&row| !self.take_cheapest_if_free(row)).collect();
         for row in contested.into_iter().take_while(|_| !stop()) {
             let (last, length) = self.search(row);

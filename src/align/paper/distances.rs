@@ -25,6 +25,7 @@ pub struct Distances {
     cells: Vec<f32>,
     /// Lines from one row to the next.
     stride: usize,
+    untouched: bool,
 }
 
 impl Distances {
@@ -33,7 +34,7 @@ impl Distances {
         // An odd stride keeps the rows of a tile out of each other's cache sets.
         let stride = nodes[1].len().next_multiple_of(TILE_COLUMNS) / LANES + 1;
         let cells = vec![0.0; (rows.next_multiple_of(TILE_ROWS) * stride + 1) * LANES];
-        Self { nodes, minima: vec![0.0; rows], warm: vec![false; rows], cells, stride }
+        Self { nodes, minima: vec![0.0; rows], warm: vec![false; rows], cells, stride, untouched: true }
     }
 
     /// A row, padded with infinity.
@@ -65,12 +66,17 @@ impl Distances {
         stop: Stop,
     ) -> Option<()> {
         let (stride, width) = (self.stride, self.nodes[1].len());
+        let untouched = std::mem::take(&mut self.untouched);
         let column_tiles = width.div_ceil(TILE_COLUMNS);
         let lines = &mut lines_mut(&mut self.cells)[..self.minima.len().next_multiple_of(TILE_ROWS) * stride];
         let blocks = lines.par_chunks_mut(BLOCK_ROWS * stride).zip(self.minima.par_chunks_mut(BLOCK_ROWS));
         blocks.enumerate().try_for_each(|(block, (cells, minima))| {
             if stop() {
                 return None;
+            }
+            if untouched {
+                // A new page that is read before it is written faults twice, and interrupts every thread.
+                cells.fill(Line::ZERO);
             }
             for row in cells.chunks_mut(stride) {
                 numbers_mut(row)[width..column_tiles * TILE_COLUMNS].fill(f32::INFINITY);

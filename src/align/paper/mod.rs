@@ -125,13 +125,12 @@ impl<'a> Search<'a> {
             );
             distances.add(&rows?, &columns?, stop)?;
         }
-        if !distances.warm.contains(&true) {
-            return Some((
-                "restart",
-                restart::anchors(*graphs, operators, &distances.nodes, settings, stop)?,
-            ));
+        if distances.warm.contains(&true) {
+            return Some(("match", closest(self.method, distances, settings.batch as usize, stop)?));
         }
-        Some(("match", closest(self.method, distances, settings.batch as usize, stop)?))
+        // The matrix knows nothing of these rows, and the signatures need its memory.
+        self.distances = None;
+        Some(("restart", restart::anchors(*graphs, operators, &[0, 1].map(free), settings, stop)?))
     }
 
     fn best_guesses(&self, stop: Stop) -> Pairs {

@@ -28,7 +28,7 @@ pub fn matching(distances: &Distances, count: usize, stop: Stop) -> Option<Vec<(
     )?;
 
     let mut costs = Costs::new(columns);
-    for choices in nearest.chunks(kept) {
+    for choices in nearest.chunks(kept).take_while(|_| !stop()) {
         // A row that gets none of its choices would have to go at least as far as the last of them.
         let farthest = choices.iter().fold(0.0f32, |farthest, choice| farthest.max(choice.1));
         costs.push_row(choices.iter().copied(), (farthest * 1.001).max(1e-20));
