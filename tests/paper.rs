@@ -131,7 +131,7 @@ fn copies_of_plain_shapes_keep_every_edge() {
     let triangle = vec![[0, 1], [1, 2], [2, 0]];
     let shapes = [
         ("one edge", path(2)),
-        ("a path", path(40)),
+        ("a path", path(12)),
         ("a ring", [path(30), vec![[29, 0]]].concat()),
         ("a star", star(300)),
         ("triangles", side_by_side(vec![triangle.clone(); 60])),

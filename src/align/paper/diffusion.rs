@@ -1,4 +1,4 @@
-//! Heat diffusion, `H = Qᵀ·H⁰` for T steps (the paper's equations 5 to 8), a panel of columns at a time.
+//! Heat diffusion, T steps of `H ← Q·H` (the paper's equations 5 to 8), a panel of columns at a time.
 
 use pulp::{Arch, Simd, WithSimd};
 use sprs::CsMatI;
@@ -15,7 +15,7 @@ pub const PANEL: usize = 2 * LANES;
 pub type Heat = [Line; PANEL / LANES];
 
 /// Less heat than this is none: the next step could make it a denormal, and those are slow.
-const NO_HEAT: f32 = 1e-30;
+pub const NO_HEAT: f32 = 1e-30;
 
 /// The diffusion matrix Q, to the power T.
 pub struct Operator {

@@ -14,6 +14,9 @@ use crate::graph::NodeId;
 /// The rows that one task updates. They share each slab of column features.
 const BLOCK_ROWS: usize = 8 * TILE_ROWS;
 
+/// Rounding alone leaves two equal vectors of unit length nearer than this.
+const ROUNDING: f32 = 1e-12;
+
 pub struct Distances {
     /// The node of each row, then of each column.
     pub nodes: [Vec<NodeId>; 2],
@@ -96,6 +99,23 @@ impl Distances {
         })?;
         self.warm.iter_mut().zip(&rows.warm).for_each(|(warm, reached)| *warm |= reached);
         Some(())
+    }
+
+    /// Moves a row back by a rounding error for each further column that is as near as its nearest.
+    /// Of equally close pairs, those with no rival then come first.
+    pub fn demote_ties(&mut self, stop: Stop) -> Option<()> {
+        let width = self.nodes[1].len();
+        lines_mut(&mut self.cells).par_chunks_mut(self.stride).zip(&mut self.minima).try_for_each(
+            |(row, minimum)| {
+                let row = &mut numbers_mut(row)[..width];
+                let ties = row.iter().filter(|&&distance| distance <= *minimum + ROUNDING).count();
+                if ties > 1 {
+                    let penalty = (ties - 1) as f32 * ROUNDING;
+                    row.iter_mut().chain([minimum]).for_each(|distance| *distance += penalty);
+                }
+                (!stop()).then_some(())
+            },
+        )
     }
 
     /// Drops the rows and columns of matched nodes. The last ones move into the gaps.

@@ -12,10 +12,12 @@ pub fn settings([source, target]: [Shape; 2], options: &Options) -> PaperSetting
     let degree = mean_degree(source).min(mean_degree(target));
     // Heat should cross the graph, which takes about twice the hops between two nodes of a random one.
     let hops = (nodes as f64).ln() / degree.max(2.0).ln();
+    let longest_path = nodes.max(2) - 1;
+    let steps = ((2.0 * hops - 1.0).round() as usize).clamp(5, 20).min(longest_path);
     // In a dense graph the closest signatures crowd into a few cliques, and the first anchors must reach past them.
     let past_cliques = ((degree as usize).pow(2) / 4).min(nodes / 10).min(200) as u32;
     PaperSettings {
-        steps: options.steps.unwrap_or((2.0 * hops - 1.0).round().clamp(5.0, 20.0) as u32),
+        steps: options.steps.unwrap_or(steps as u32),
         batch: options.batch.unwrap_or(batch_for(nodes)),
         first_batch: options.first_batch.unwrap_or(batch_for(nodes).max(past_cliques)),
         min_degree: options.min_degree.unwrap_or(degree.ceil().min(MIN_DEGREE) as u32),

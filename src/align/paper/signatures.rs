@@ -46,6 +46,7 @@ pub fn compare(
     );
     let mut distances = Distances::new(pools);
     distances.add(&rows?, &columns?, stop)?;
+    distances.demote_ties(stop)?;
     Some(distances)
 }
 
