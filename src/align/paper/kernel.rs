@@ -6,7 +6,7 @@
 use pulp::{Simd, WithSimd};
 
 use super::features::Features;
-use super::lanes::{LANES, Line};
+use super::lanes::{LANES, Line, prefetch};
 
 /// With AVX-512, a tile of these rows by these columns fills 24 of the 32 registers.
 pub const TILE_ROWS: usize = 6;
@@ -50,6 +50,11 @@ impl Update<'_> {
                 let rows = self.rows.tile(self.first_tile + index);
                 for tile in first..self.column_tiles.min(first + slab) {
                     let columns: &[S::f32s] = bytemuck::cast_slice(self.columns.tile(tile).as_flattened());
+                    for row in 0..TILE_ROWS {
+                        prefetch(bytemuck::cast_slice(
+                            &cells[row * stride + tile * tile_vectors..][..tile_vectors],
+                        ));
+                    }
                     for part in (0..tile_vectors).step_by(VECTORS) {
                         let sums = squared_distances::<S, VECTORS>(simd, rows, columns, part);
                         for row in 0..TILE_ROWS {

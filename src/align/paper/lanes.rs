@@ -1,7 +1,7 @@
 //! Cache lines of numbers, and scans over them with the widest vectors that the processor has.
 
 use bytemuck::{Pod, Zeroable};
-use pulp::Arch;
+use pulp::{Arch, Simd, WithSimd};
 
 pub const LANES: usize = 16;
 
@@ -14,20 +14,21 @@ impl Line {
     pub const ZERO: Self = Self([0.0; LANES]);
     pub const INFINITE: Self = Self([f32::INFINITY; LANES]);
 
-    #[inline(always)]
-    fn zip(self, other: Self, combine: impl Fn(f32, f32) -> f32) -> Self {
-        Self(std::array::from_fn(|lane| combine(self.0[lane], other.0[lane])))
-    }
-
     pub fn least(self) -> f32 {
-        self.0.into_iter().fold(f32::INFINITY, lesser)
+        self.0.into_iter().fold(f32::INFINITY, f32::min)
     }
 }
 
-/// Unlike `f32::min`, one instruction: there is no NaN to look out for.
+/// Starts loading lines that are needed soon.
 #[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
+pub fn prefetch(lines: &[Line]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        for line in lines {
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::from_ref(line).cast());
+        }
+    }
+    let _ = lines;
 }
 
 pub fn numbers(lines: &[Line]) -> &[f32] {
@@ -40,17 +41,28 @@ pub fn numbers_mut(lines: &mut [Line]) -> &mut [f32] {
 
 /// The position and value of the first least `row + penalties`, unless all are infinite.
 pub fn least_with(row: &[Line], penalties: &[Line]) -> Option<(usize, f32)> {
-    Arch::new().dispatch(
-        #[inline(always)]
-        || {
-            let sums = || row.iter().zip(penalties).map(|(line, &penalty)| line.zip(penalty, |a, b| a + b));
-            let minima = sums().fold(Line::INFINITE, |minima, line| minima.zip(line, lesser));
-            let least = minima.least();
-            let lane = minima.0.iter().position(|&value| value == least && value.is_finite())?;
-            let line = row.iter().zip(penalties).position(|(a, b)| a.0[lane] + b.0[lane] == least)?;
-            Some((line * LANES + lane, least))
-        },
-    )
+    let least = Some(Arch::new().dispatch(Minimum { row, penalties })).filter(|least| least.is_finite())?;
+    let position = numbers(row).iter().zip(numbers(penalties)).position(|(a, b)| a + b == least)?;
+    Some((position, least))
+}
+
+struct Minimum<'a> {
+    row: &'a [Line],
+    penalties: &'a [Line],
+}
+
+impl WithSimd for Minimum<'_> {
+    type Output = f32;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f32 {
+        let [row, penalties]: [&[S::f32s]; 2] = [self.row, self.penalties].map(bytemuck::cast_slice);
+        let mut minima = simd.splat_f32s(f32::INFINITY);
+        for (&values, &penalties) in row.iter().zip(penalties) {
+            minima = simd.min_f32s(minima, simd.add_f32s(values, penalties));
+        }
+        simd.reduce_min_f32s(minima)
+    }
 }
 
 /// Finds the least few numbers of long rows, and keeps its buffers between them.
@@ -64,13 +76,7 @@ pub struct Shortlist {
 impl Shortlist {
     /// The `count` least `(position, value)` pairs of `row`, in no order. At least `count` must be finite.
     pub fn least(&mut self, row: &[Line], count: usize) -> impl Iterator<Item = (u32, f32)> + Clone {
-        Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                let bound = self.bound(row, count);
-                self.collect(row, bound);
-            },
-        );
+        Arch::new().dispatch(Sift { shortlist: self, row, count });
         self.keys.select_nth_unstable(count - 1);
         self.keys[..count].iter().map(|&key| (key as u32, f32::from_bits((key >> 32) as u32)))
     }
@@ -78,16 +84,17 @@ impl Shortlist {
     /// A value that `count` numbers, and few more, do not exceed: the row is folded into groups, and
     /// the least `count` of their minima are distinct numbers of the row.
     #[inline(always)]
-    fn bound(&mut self, row: &[Line], count: usize) -> f32 {
+    fn bound<S: Simd>(&mut self, simd: S, row: &[Line], count: usize) -> f32 {
         let groups = (2 * count).div_ceil(LANES);
         if row.len() <= groups {
             return f32::MAX;
         }
         self.minima.clear();
         self.minima.resize(groups, Line::INFINITE);
+        let minima: &mut [S::f32s] = bytemuck::cast_slice_mut(&mut self.minima);
         for part in row.chunks(groups) {
-            for (minima, &line) in self.minima.iter_mut().zip(part) {
-                *minima = minima.zip(line, lesser);
+            for (minima, &values) in minima.iter_mut().zip(bytemuck::cast_slice(part)) {
+                *minima = simd.min_f32s(*minima, values);
             }
         }
         let bits: &mut [u32] = bytemuck::cast_slice_mut(&mut self.minima);
@@ -98,10 +105,12 @@ impl Shortlist {
     fn collect(&mut self, row: &[Line], bound: f32) {
         self.keys.clear();
         for (block, values) in numbers(row).chunks(64).enumerate() {
+            let mut flags = [0u8; 64];
+            flags.iter_mut().zip(values).for_each(|(flag, &value)| *flag = u8::from(value <= bound));
             let mut within = 0u64;
-            for (part, line) in values.as_chunks::<LANES>().0.iter().enumerate() {
-                let mask = (0..LANES).fold(0u16, |mask, lane| mask | u16::from(line[lane] <= bound) << lane);
-                within |= u64::from(mask) << (part * LANES);
+            for (part, &flags) in flags.as_chunks::<8>().0.iter().enumerate() {
+                // The product gathers the low bits of eight bytes in its top byte.
+                within |= u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * part);
             }
             while within != 0 {
                 let offset = within.trailing_zeros() as usize;
@@ -109,6 +118,22 @@ impl Shortlist {
                 within &= within - 1;
             }
         }
+    }
+}
+
+struct Sift<'a> {
+    shortlist: &'a mut Shortlist,
+    row: &'a [Line],
+    count: usize,
+}
+
+impl WithSimd for Sift<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let bound = self.shortlist.bound(simd, self.row, self.count);
+        self.shortlist.collect(self.row, bound);
     }
 }
 
