@@ -11,6 +11,10 @@ use crate::graph::{NO_NODE, NodeId};
 /// A problem in compressed sparse rows. Costs are finite, and may be negative.
 #[derive(Clone, Debug)]
 pub struct Costs {
+    /// The most rows that the search for one row's place looks at. With no limit, the default, the total
+    /// is the least possible, but a crowd of many thousand near ties takes quadratic time. A few hundred
+    /// keeps the time linear, and settles for the best chain of moves among them.
+    pub search_limit: usize,
     columns: usize,
     starts: Vec<usize>,
     entries: Vec<(NodeId, f32)>,
@@ -19,7 +23,13 @@ pub struct Costs {
 
 impl Costs {
     pub fn new(columns: usize) -> Self {
-        Self { columns, starts: vec![0], entries: Vec::new(), unassigned: Vec::new() }
+        Self {
+            search_limit: usize::MAX,
+            columns,
+            starts: vec![0],
+            entries: Vec::new(),
+            unassigned: Vec::new(),
+        }
     }
 
     /// Appends a row: its `(column, cost)` choices, each column once and in any order, and the cost of
@@ -157,6 +167,20 @@ mod tests {
             let column_of = costs.solve(|| polls.replace(polls.get() + 1) > 2);
             assert!(total(&costs, &column_of) >= least_total(&costs) - 1e-6);
         }
+    }
+
+    #[test]
+    fn a_limited_search_comes_close() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let mut costs = Costs::new(3000);
+        for row in 0..3000 {
+            let step = rng.u32(1..300);
+            costs.push_row((0..8).map(|choice| ((row + choice * step) % 3000, -1.0 - rng.f32())), 0.0);
+        }
+        let least = total(&costs, &costs.solve(|| false));
+        costs.search_limit = 100;
+        let limited = total(&costs, &costs.solve(|| false));
+        assert!(least < limited && limited < 0.98 * least, "{limited} against {least}");
     }
 
     #[test]

@@ -72,14 +72,15 @@ impl<'a> Solver<'a> {
         free.map(|&(column, cost)| self.shift(Move { row, column, cost })).is_some()
     }
 
-    /// Dijkstra's search from an unplaced row: the last move of the cheapest chain, and the chain's length.
+    /// Dijkstra's search from an unplaced row: the last move of the cheapest chain, and how far
+    /// the search went, which is the chain's length unless the limit cut it short.
     fn search(&mut self, mut row: NodeId) -> (Move, f64) {
         let priced = |&(column, cost): &(NodeId, f32)| f64::from(cost) + self.columns[column as usize].price;
         // Starting from the cheapest choice keeps distances from being negative, so their bits sort.
         let mut offset = -self.costs.row(row).iter().map(priced).fold(f64::INFINITY, f64::min);
         let (mut last, mut length, mut radius) =
             (Move { row, column: NO_NODE, cost: 0.0 }, f64::INFINITY, 0.0);
-        loop {
+        for _ in 0..self.costs.search_limit {
             let giving_up = offset + f64::from(self.costs.unassigned[row as usize]);
             if giving_up < length {
                 (last, length) = (Move { row, column: NO_NODE, cost: 0.0 }, giving_up);
@@ -105,6 +106,7 @@ impl<'a> Solver<'a> {
             (row, radius) = (next.row, next.distance);
             offset = radius - (f64::from(next.cost) + next.price);
         }
+        (last, radius)
     }
 
     fn nearest_within(&mut self, length: f64) -> Option<Column> {
