@@ -1,4 +1,7 @@
 //! Results to bytes, a row at a time.
+//!
+//! A spreadsheet runs a cell that starts with `=`, `+`, `-` or `@`, so in CSV such text gets an
+//! apostrophe in front. Text that already looks guarded gets one more, so the step can be undone.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowFormat {
@@ -17,17 +20,64 @@ pub enum Cell<'a> {
 /// Appends what precedes the rows: for CSV, the header.
 pub fn write_header(format: RowFormat, columns: &[&str], out: &mut Vec<u8>) {
     if format == RowFormat::Csv {
-        out.extend(columns.join(",").bytes().chain([b'\n']));
+        let cells: Vec<_> = columns.iter().map(|name| Cell::Text(name)).collect();
+        write_row(format, columns, &cells, out);
     }
 }
 
 /// Appends one row, with a cell for each column.
-pub fn write_row(_format: RowFormat, _columns: &[&str], cells: &[Cell], out: &mut Vec<u8>) {
-    let text = |cell: &Cell| match cell {
-        Cell::Text(text) => text.to_string(),
-        Cell::Integer(value) => value.to_string(),
-        Cell::Number(value) => value.to_string(),
-        Cell::Null => String::new(),
-    };
-    out.extend(cells.iter().map(text).collect::<Vec<_>>().join(",").bytes().chain([b'\n']));
+pub fn write_row(format: RowFormat, columns: &[&str], cells: &[Cell], out: &mut Vec<u8>) {
+    let json = format == RowFormat::Ndjson;
+    if json {
+        out.push(b'{');
+    }
+    for (index, (column, cell)) in columns.iter().zip(cells).enumerate() {
+        if index > 0 {
+            out.push(b',');
+        }
+        if json {
+            write_json(column, out);
+            out.push(b':');
+        }
+        match *cell {
+            Cell::Text(text) if json => write_json(text, out),
+            Cell::Text(text) => write_csv_text(text, out),
+            Cell::Integer(value) => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+            // The shortest digits that read back as the same `f32`.
+            Cell::Number(value) if value.is_finite() => write_json(&value, out),
+            Cell::Number(_) | Cell::Null if json => out.extend_from_slice(b"null"),
+            Cell::Number(_) | Cell::Null => {}
+        }
+    }
+    out.extend_from_slice(if json { b"}\n" } else { b"\n" });
+}
+
+/// The text that a CSV cell stands for, if the cell is one that an export would guard.
+pub(super) fn unguarded(cell: &str) -> Option<&str> {
+    cell.strip_prefix('\'').filter(|text| needs_guard(text))
+}
+
+fn needs_guard(text: &str) -> bool {
+    let text = text.trim_start_matches('\'');
+    text.starts_with(['\t', '\r', '\n'])
+        || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
+fn write_csv_text(text: &str, out: &mut Vec<u8>) {
+    // Besides what CSV demands: other readers' separators, comment marks, and spaces that would be trimmed.
+    let special = |byte| matches!(byte, b',' | b'"' | b';' | ..b' ');
+    let quoted = text.bytes().any(special) || text.starts_with([' ', '#', '%', '{']) || text.ends_with(' ');
+    let plain_start = text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric);
+    out.extend(quoted.then_some(b'"'));
+    out.extend((!plain_start && needs_guard(text)).then_some(b'\''));
+    if quoted {
+        out.extend_from_slice(text.replace('"', "\"\"").as_bytes());
+        out.push(b'"');
+    } else {
+        out.extend_from_slice(text.as_bytes());
+    }
+}
+
+fn write_json(value: &(impl serde::Serialize + ?Sized), out: &mut Vec<u8>) {
+    serde_json::to_writer(out, value).expect("text and finite numbers serialise, and a Vec takes any write");
 }

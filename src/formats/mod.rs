@@ -1,9 +1,30 @@
 //! Bytes to graphs and tables, and results to bytes.
 
+mod builder;
+mod columns;
+mod declared;
+mod delimited;
+mod detect;
+mod error;
 pub mod export;
+mod gexf;
+mod gml;
+mod graphml;
+mod input;
+mod interner;
+mod json;
+mod leda;
+mod matrix_market;
+mod npz;
+mod numbers;
+mod pajek;
+mod parquet;
 pub mod tables;
+mod xml;
 
-use crate::graph::{Dropped, EdgeList, Graph};
+use crate::graph::{Dropped, Graph};
+use builder::Builder;
+pub use error::{Fault, ReadError};
 
 /// What the user said about a file. All of it is optional.
 #[derive(Clone, Debug, Default)]
@@ -15,10 +36,40 @@ pub struct Hints {
     /// A column's name, or its number from 1.
     pub source_column: Option<String>,
     pub target_column: Option<String>,
+    /// Also the name of an edge attribute, or `none` to leave the weights out.
     pub weight_column: Option<String>,
 }
 
-pub const FORMAT_NAMES: &[&str] = &["edgelist"];
+impl Hints {
+    fn refuses_weights(&self) -> bool {
+        self.weight_column.as_deref().is_some_and(|name| name.eq_ignore_ascii_case("none"))
+    }
+
+    /// How well an edge attribute of this name does as the weight: lower is better.
+    fn weight_rank(&self, attribute: &str) -> Option<usize> {
+        match &self.weight_column {
+            Some(_) if self.refuses_weights() => None,
+            Some(name) => name.eq_ignore_ascii_case(attribute).then_some(0),
+            None => ["weight", "value"].iter().position(|name| name.eq_ignore_ascii_case(attribute)),
+        }
+    }
+}
+
+pub const FORMAT_NAMES: &[&str] = &[
+    "edgelist",
+    "adjacency",
+    "sif",
+    "mtx",
+    "graphml",
+    "gml",
+    "gexf",
+    "pajek",
+    "leda",
+    "json",
+    "cytoscape",
+    "parquet",
+    "npz",
+];
 
 /// The largest input that is read.
 #[derive(Clone, Copy, Debug)]
@@ -48,41 +99,38 @@ pub struct Reading {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    Malformed,
-    /// The file has several readings, and `field` names the hint that settles it.
-    Ambiguous,
-    /// A table names a node that its graph lacks.
-    UnknownNode,
-    /// Two rows of a table cannot both hold.
-    Contradiction,
-    /// Past [`Limits::bytes`].
-    TooLarge,
-    /// Past any other limit.
-    OverLimit,
-}
-
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{}{message}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
-pub struct ReadError {
-    pub fault: Fault,
-    pub message: String,
-    /// From 1. For inline JSON rows, the row's number.
-    pub line: Option<u64>,
-    /// The hint that is at fault or would help.
-    pub field: Option<&'static str>,
-}
-
 /// Reads a graph file of any supported format, plain or gzipped.
-pub fn read_graph(bytes: &[u8], _hints: &Hints, _limits: &Limits) -> Result<Reading, ReadError> {
-    let text = String::from_utf8_lossy(bytes);
-    let pairs = text.lines().filter_map(|line| line.split_once([' ', ',', '\t']));
-    let _ = EdgeList::default();
-    Ok(Reading {
-        graph: Graph::from_pairs(pairs),
-        format: "edgelist",
-        dropped: Dropped::default(),
-        notes: Vec::new(),
-    })
+pub fn read_graph(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Reading, ReadError> {
+    let wanted = hints.format.as_deref().map(detect::named).transpose()?;
+    let bytes = input::inflate(bytes, limits)?;
+    let mut builder = Builder::new(hints, limits, bytes.len());
+    let format = match wanted.or_else(|| detect::binary(&bytes)) {
+        Some("parquet") => parquet::read(&bytes, &mut builder).map(|()| "parquet")?,
+        Some("npz") => npz::read(&bytes, &mut builder).map(|()| "npz")?,
+        _ => read_text(&input::decode(&bytes)?, wanted, &mut builder)?,
+    };
+    drop(bytes);
+    builder.finish(format)
+}
+
+fn read_text(
+    text: &str,
+    wanted: Option<&'static str>,
+    builder: &mut Builder,
+) -> Result<&'static str, ReadError> {
+    let format = match wanted {
+        Some(format) => format,
+        None => detect::text(text)?.unwrap_or_default(),
+    };
+    match format {
+        "mtx" => matrix_market::read(text, builder)?,
+        "graphml" => graphml::read(text, builder)?,
+        "gml" => gml::read(text, builder)?,
+        "gexf" => gexf::read(text, builder)?,
+        "pajek" => pajek::read(text, builder)?,
+        "leda" => leda::read(text, builder)?,
+        "json" | "cytoscape" => return json::read(text, builder),
+        _ => return delimited::read(text, wanted, builder),
+    }
+    Ok(format)
 }

@@ -5,11 +5,13 @@ mod build;
 pub mod codec;
 mod features;
 mod names;
+mod shares;
 
 pub use adjacency::Adjacency;
 pub use build::{Dropped, EdgeList};
 pub use features::Features;
 pub use names::Names;
+pub(crate) use shares::{map_shares, share_count};
 
 /// A node's position in its graph. Nodes are in name order, so no id depends on line order.
 pub type NodeId = u32;
@@ -72,5 +74,21 @@ impl Graph {
     /// neighbour. It means nothing where the only arc runs the other way.
     pub fn weights(&self) -> Option<&[f32]> {
         self.weights.as_deref()
+    }
+
+    /// Forgets the directions if they say nothing: if every arc has a reverse of the same weight.
+    pub(crate) fn undirect_if_symmetric(&mut self) {
+        let Self { adjacency, directions, weights, .. } = self;
+        let mutual = directions.iter().flatten().all(|&direction| direction == OUTGOING | INCOMING);
+        let mirrored = |weights: &Vec<f32>| {
+            adjacency.nodes().all(|node| {
+                adjacency.entries(node).zip(adjacency.neighbours(node)).all(|(entry, &neighbour)| {
+                    adjacency.entry(neighbour, node).is_some_and(|back| weights[back] == weights[entry])
+                })
+            })
+        };
+        if directions.is_some() && mutual && weights.as_ref().is_none_or(mirrored) {
+            *directions = None;
+        }
     }
 }

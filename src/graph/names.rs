@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use rayon::prelude::*;
+
 use super::NodeId;
 
 /// A list of names. In a [`super::Graph`] they are unique and in the order of [`Names::compare`].
@@ -27,6 +29,7 @@ impl Names {
         (self.ends.len() - 1) as NodeId
     }
 
+    #[inline]
     pub fn get(&self, node: NodeId) -> &str {
         let node = node as usize;
         let start = node.checked_sub(1).map_or(0, |before| self.ends[before]);
@@ -64,4 +67,47 @@ impl Names {
         };
         (digits(left), left).cmp(&(digits(right), right))
     }
+
+    /// The names in the order of [`Names::compare`] and, if any moved, the new position of each.
+    pub(super) fn sorted(self) -> (Self, Option<Vec<NodeId>>) {
+        if self.iter().is_sorted_by(|left, right| Self::compare(left, right).is_le()) {
+            return (self, None);
+        }
+        let shared = self.shared_prefix();
+        let mut order: Vec<_> = self.iter().map(|name| sort_key(name, shared)).zip(0..).collect();
+        let compare = |left: &([u64; 2], NodeId), right: &([u64; 2], NodeId)| {
+            left.0.cmp(&right.0).then_with(|| Self::compare(self.get(left.1), self.get(right.1)))
+        };
+        match order.len() {
+            ..20_000 => order.sort_unstable_by(compare),
+            _ => order.par_sort_unstable_by(compare),
+        }
+        let mut sorted =
+            Self { text: String::with_capacity(self.text.len()), ends: Vec::with_capacity(self.len()) };
+        let mut new_ids = vec![0; self.len()];
+        for (_, old) in order {
+            new_ids[old as usize] = sorted.push(self.get(old));
+        }
+        (sorted, Some(new_ids))
+    }
+
+    /// How many bytes all names start with, such as those of `9606.ENSP`.
+    fn shared_prefix(&self) -> usize {
+        let first = self.get(0);
+        self.iter().fold(first.len(), |shared, name| {
+            first.bytes().zip(name.bytes()).take(shared).take_while(|(left, right)| left == right).count()
+        })
+    }
+}
+
+/// Orders names as [`Names::compare`] does, but for ties, without a visit to their text.
+fn sort_key(name: &str, shared: usize) -> [u64; 2] {
+    let mut key = [0; 16];
+    let number = name.bytes().all(|byte| byte.is_ascii_digit());
+    key[0] = if number { name.len().min(254) as u8 } else { 255 };
+    if key[0] != 254 {
+        key[1..].iter_mut().zip(&name.as_bytes()[shared..]).for_each(|(slot, &byte)| *slot = byte);
+    }
+    let key = u128::from_be_bytes(key);
+    [(key >> 64) as u64, key as u64]
 }

@@ -1,0 +1,200 @@
+//! Edge lists: a row for each edge. Threads read stretches of the text side by side.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::layout::{Layout, way_of};
+use super::rows::{BLANKS, Row, Rows};
+use super::tokens::{self, Tokens};
+use crate::formats::builder::{Builder, Way};
+use crate::formats::error::{Result, malformed};
+use crate::formats::numbers::real;
+use crate::formats::{Hints, Limits};
+use crate::graph::{map_shares, share_count};
+
+const BYTES_PER_STRETCH: usize = 200_000;
+
+pub fn read(text: &str, layout: &Layout, builder: &mut Builder) -> Result<()> {
+    let reader = Reader { text, layout, hints: builder.hints, limits: builder.limits };
+    let stretches = match reader.read_in(share_count(text.len() / BYTES_PER_STRETCH))? {
+        Some(stretches) => stretches,
+        None => vec![reader.read_stretch(layout.body_start..text.len())?],
+    };
+    let comments: usize = stretches.iter().map(|stretch| stretch.comments).sum();
+    if comments > 0 {
+        builder.note(format!("Lines that start with # or % and were skipped as comments: {comments}."));
+    }
+    tokens::join(stretches.into_iter().map(|stretch| stretch.tokens).collect(), builder)?;
+
+    let found = builder.edges.ends.len();
+    if let Some(declared) = layout.preamble.edges.filter(|&declared| found < declared) {
+        let message = format!(
+            "the file ends after {found} edges, but its opening comment declares {declared}; \
+             if it was cut on purpose, remove that comment"
+        );
+        return Err(malformed(message).at_end(text));
+    }
+    if layout.preamble.way == Way::Directed {
+        builder.edges.set_way(Way::Directed);
+        builder.undirected_if_symmetric = true;
+    }
+    Ok(())
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    layout: &'a Layout,
+    hints: &'a Hints,
+    limits: &'a Limits,
+}
+
+struct Stretch<'a> {
+    tokens: Tokens<'a>,
+    comments: usize,
+    /// Where its last row ended.
+    end: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// Cuts the text at line ends. Gives `None` if a cut turns out to lie inside a quoted cell.
+    fn read_in(&self, shares: usize) -> Result<Option<Vec<Stretch<'a>>>> {
+        let (bytes, start) = (self.text.as_bytes(), self.layout.body_start);
+        let cut = |share: usize| {
+            let near = start + (bytes.len() - start) * share / shares;
+            let line_end = memchr::memchr2(b'\n', b'\r', &bytes[near..]);
+            if share == 0 { start } else { line_end.map_or(bytes.len(), |end| near + end + 1) }
+        };
+        let ranges: Vec<_> = (0..shares).map(|share| cut(share)..cut(share + 1)).collect();
+        let mut stretches = Vec::new();
+        for (stretch, range) in
+            map_shares(ranges.clone(), |range| self.read_stretch(range)).into_iter().zip(ranges)
+        {
+            let stretch = stretch?;
+            if stretch.end != range.end {
+                return Ok(None);
+            }
+            stretches.push(stretch);
+        }
+        Ok(Some(stretches))
+    }
+
+    fn read_stretch(&self, range: Range<usize>) -> Result<Stretch<'a>> {
+        let layout = self.layout;
+        let numbers_only = layout.width == 2
+            && layout.columns.ends == [0, 1]
+            && !layout.preamble.bipartite
+            && self.limits.name_bytes >= 8;
+        let (mut tokens, mut comments) = (Tokens::new(self.text.len()), 0);
+        let (mut rows, mut row) = (Rows::new(self.text, layout.separator, range.start), Row::default());
+        loop {
+            if numbers_only {
+                rows.position = self.read_number_pairs(rows.position..range.end, &mut tokens);
+            }
+            if rows.position >= range.end {
+                break;
+            }
+            if rows.comment().is_some_and(|rest| !self.is_marked_edge(rest, rows.position)) {
+                rows.skip_line();
+                comments += 1;
+                continue;
+            }
+            rows.read(&mut row)?;
+            if !row.cells.is_empty() {
+                self.add(&mut row, &mut tokens).map_err(|error| error.at(self.text, row.start))?;
+            }
+        }
+        tokens.flush();
+        Ok(Stretch { tokens, comments, end: rows.position.min(self.text.len()) })
+    }
+
+    /// Reads lines of two plain numbers, the common case, and returns where another kind starts.
+    #[inline]
+    fn read_number_pairs(&self, range: Range<usize>, tokens: &mut Tokens) -> usize {
+        let (bytes, separator, mut at) = (self.text.as_bytes(), self.layout.separator, range.start);
+        while at < range.end && tokens.edges.ends.len() < self.limits.edges {
+            let Some(line) = bytes[at..].first_chunk::<18>() else { break };
+            if matches!(line[0], b'\n' | b'\r') {
+                at += 1;
+                continue;
+            }
+            let Some((from, middle)) = leading_number(line) else { break };
+            let Some((to, digits)) = leading_number(&line[middle + 1..]) else { break };
+            let separated = line[middle] == separator || (separator == BLANKS && line[middle] == b'\t');
+            let end = middle + 1 + digits;
+            if !separated || !matches!(line[end], b'\n' | b'\r') || from.max(to) >= tokens.number_bound {
+                break;
+            }
+            tokens.edges.ends.push([from, to]);
+            at += end + 1;
+        }
+        at
+    }
+
+    #[inline]
+    fn add(&self, row: &mut Row<'a>, tokens: &mut Tokens<'a>) -> Result<()> {
+        let layout = self.layout;
+        row.check_width(layout.width)?;
+        let weight = match (layout.columns.weight, layout.attribute_column) {
+            (Some(column), _) => layout.decimals.parse(row.cell(column)).map(Some),
+            (None, Some(column)) => self.weight_in_dictionary(row.cell(column)),
+            (None, None) => Ok(None),
+        };
+        let weight = weight.map_err(|error| error.about("weight_column"))?;
+        let way = layout.way_column.map_or(Way::Unstated, |column| way_of(row.cell(column)));
+        tokens.edges.push([0, 0], weight, way);
+        for (end, column) in layout.columns.ends.into_iter().enumerate() {
+            self.limits.check_name(row.cell(column))?;
+            let mut name = std::mem::take(&mut row.cells[column]);
+            if layout.preamble.bipartite {
+                name = Cow::Owned([["left:", "right:"][end], &name].concat());
+            }
+            tokens.set_end(end, name);
+        }
+        self.limits.check_edges(tokens.edges.ends.len())?;
+        self.limits.check_nodes(tokens.text_names())
+    }
+
+    /// Whether a line that starts with a comment mark, followed by `rest`, is an edge after all.
+    fn is_marked_edge(&self, rest: &str, start: usize) -> bool {
+        let layout = self.layout;
+        let like_a_name = match layout.marked_names {
+            true => rest.starts_with(|first: char| !first.is_whitespace()),
+            false => start >= layout.marked_rows_from && rest.starts_with(char::is_alphabetic),
+        };
+        let mut row = Row::default();
+        like_a_name
+            && Rows::new(rest, layout.separator, 0).read(&mut row).is_ok()
+            && row.check_width(layout.width).is_ok()
+    }
+
+    /// The weight in a Python dictionary such as `{'weight': np.float64(2.5), 'kind': 'binds'}`.
+    fn weight_in_dictionary(&self, cell: &str) -> Result<Option<f32>> {
+        if !cell.starts_with('{') || !cell.ends_with('}') {
+            return Err(malformed("expected a dictionary in braces"));
+        }
+        let weights = cell[1..cell.len() - 1].split(',').filter_map(|entry| {
+            let (key, value) = entry.split_once(':')?;
+            Some((self.hints.weight_rank(key.trim().trim_matches(['\'', '"']))?, value))
+        });
+        let Some((rank, value)) = weights.min() else { return Ok(None) };
+        let number = real(value.rsplit('(').next().unwrap_or(value).trim_matches([')', '\'', ' ']));
+        if rank == 0 { number.map(Some) } else { Ok(number.ok()) }
+    }
+}
+
+/// The value and length of up to eight leading digits, unless they start with a needless zero.
+#[inline]
+fn leading_number(bytes: &[u8]) -> Option<(u32, usize)> {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let digits = u64::from_le_bytes(*bytes.first_chunk()?) ^ (ONES * 0x30);
+    let others = (digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80);
+    let length = others.trailing_zeros() as usize / 8;
+    if length == 0 || (length > 1 && bytes[0] == b'0') {
+        return None;
+    }
+    // Neighbouring digits join into twos, then fours, then all eight.
+    let ones = digits << (64 - 8 * length);
+    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, length))
+}

@@ -1,0 +1,36 @@
+//! Formats made of rows and cells: edge lists, adjacency matrices and SIF.
+
+mod adjacency;
+mod edge_list;
+mod header;
+mod layout;
+pub mod rows;
+pub mod sample;
+mod sif;
+mod tokens;
+
+use super::builder::Builder;
+use super::error::{Result, malformed};
+use layout::Layout;
+use sample::Sample;
+
+/// Returns the format that it found.
+pub fn read(text: &str, wanted: Option<&str>, builder: &mut Builder) -> Result<&'static str> {
+    if wanted == Some("sif") {
+        return sif::read(text, builder).map(|()| "sif");
+    }
+    let (sample, hints) = (Sample::take(text)?, builder.hints);
+    if sample.rows.is_empty() && sample.marked.is_empty() {
+        return Err(malformed("the file is empty"));
+    }
+    let guess = wanted.is_none() && hints.source_column.is_none() && hints.target_column.is_none();
+    if wanted == Some("adjacency") || (guess && adjacency::recognise(&sample)) {
+        return adjacency::read(&sample, builder).map(|()| "adjacency");
+    }
+    let header = header::find(&sample, hints)?;
+    if guess && header.names.is_none() && sif::recognise(&sample) {
+        return sif::read(text, builder).map(|()| "sif");
+    }
+    let layout = Layout::of(&sample, &header, builder)?;
+    edge_list::read(text, &layout, builder).map(|()| "edgelist")
+}

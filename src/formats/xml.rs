@@ -1,0 +1,3 @@
+pub fn root_name(_: &str) -> super::error::Result<Option<String>> {
+    Ok(None)
+}
