@@ -78,8 +78,9 @@ fn run<F: Future<Output = ()> + Send + 'static>(
         let cache_bytes = (config.job_memory.0 / 16).min(MOST_CACHE_BYTES);
         let store = Store::open(&location, cache_bytes).await.map_err(|error| Exit::System.because(error))?;
         let signal = stop_signal().map_err(system)?;
-        let api = tokio::spawn(prepare(store.clone(), config, stop.clone()).await?);
-        let mut workers = tokio::spawn(worker::run(store.clone(), config, stop.clone()));
+        let api = prepare(store.clone(), config, stop.clone()).await?;
+        let mut workers = worker::start(store.clone(), config, stop.clone()).await;
+        let api = tokio::spawn(api);
         tracing::info!(config.workers, config.threads, %config.job_memory, "started");
         tokio::select! {
             () = signal => stop.cancel(),

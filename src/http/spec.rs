@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use axum::Router;
 use axum::http::header;
 use axum::routing::get;
+use axum::{Json, Router};
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::openapi::path::Operation;
-use utoipa::openapi::{self, Content, Ref, RefOr, ResponseBuilder};
+use utoipa::openapi::{self, Content, Object, Ref, RefOr, ResponseBuilder, Schema};
 use utoipa::{OpenApi, PartialSchema, ToSchema};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
@@ -19,10 +19,13 @@ use crate::job::rows::{self, Rows};
 use crate::job::{ReadOptions, Settings};
 
 pub fn routes() -> Router<App> {
-    static YAML: LazyLock<String> = LazyLock::new(|| document().to_yaml().expect("the spec is plain data"));
+    static DOCUMENT: LazyLock<openapi::OpenApi> = LazyLock::new(document);
+    static YAML: LazyLock<String> = LazyLock::new(|| DOCUMENT.to_yaml().expect("the spec is plain data"));
     let browser = SwaggerUi::new("/docs").config(Config::from("../openapi.yaml").validator_url("none"));
     let spec = async || ([(header::CONTENT_TYPE, "application/yaml")], YAML.as_str());
-    Router::from(browser).route("/openapi.yaml", get(spec))
+    Router::from(browser)
+        .route("/openapi.yaml", get(spec))
+        .route("/openapi.json", get(async || Json(&*DOCUMENT)))
 }
 
 #[derive(OpenApi)]
@@ -59,7 +62,33 @@ fn document() -> openapi::OpenApi {
             operation.responses.responses.insert("default".into(), problem.into());
         }
     }
+    for (name, schema) in document.components.iter_mut().flat_map(|components| &mut components.schemas) {
+        if let RefOr::T(schema) = schema {
+            simplify(name, schema);
+        }
+    }
     document
+}
+
+/// Client generators and Swagger UI's forms do best with plain objects and named items.
+fn simplify(name: &str, schema: &mut Schema) {
+    if let Schema::AllOf(parts) = schema {
+        let mut whole = Object::new();
+        whole.description = parts.description.take();
+        for part in parts.items.drain(..).rev() {
+            let RefOr::T(Schema::Object(part)) = part else {
+                panic!("{name} flattens a schema that is not inline")
+            };
+            whole.properties.extend(part.properties);
+            whole.required.extend(part.required);
+        }
+        *schema = Schema::Object(whole);
+    }
+    if let (Some(item), Schema::Object(page)) = (name.strip_prefix("Page_"), schema)
+        && let Some(RefOr::T(Schema::Array(items))) = page.properties.get_mut("items")
+    {
+        items.items = RefOr::<Schema>::Ref(Ref::from_schema_name(item)).into();
+    }
 }
 
 /// Describes the CSV and NDJSON forms of a list that has them.

@@ -100,8 +100,7 @@ impl Store {
         for row in expired.fetch_all(&self.db.readers).await? {
             while self.sweep_some(row.try_get(0)?).await? {}
         }
-        while self.db.shrink().await? {}
-        Ok(())
+        self.db.shrink().await
     }
 
     /// Says whether some of the blob may be left.

@@ -122,15 +122,24 @@ impl Database {
         Ok(self.writers.begin_with(self.dialect.begin).await?)
     }
 
-    /// Gives a few free pages back to the file system, and says whether more are left.
-    /// PostgreSQL's autovacuum needs no help.
-    pub async fn shrink(&self) -> Result<bool> {
+    /// Gives free pages back to the file system, a few megabytes a transaction. Less than one is
+    /// left for reuse. PostgreSQL's autovacuum needs no help.
+    pub async fn shrink(&self) -> Result<()> {
+        const SPARE_PAGES: i64 = 128;
+        const PAGES_PER_STEP: i64 = 1024;
         if self.is_postgres() {
-            return Ok(false);
+            return Ok(());
         }
-        self.writers.execute("PRAGMA incremental_vacuum(1024)").await?;
         let free: i64 = sqlx::query_scalar("PRAGMA freelist_count").fetch_one(&self.writers).await?;
-        Ok(free > 0)
+        if free > SPARE_PAGES {
+            for _ in 0..=free / PAGES_PER_STEP {
+                self.query(&format!("PRAGMA incremental_vacuum({PAGES_PER_STEP})"))
+                    .execute(&self.writers)
+                    .await?;
+            }
+            self.writers.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        }
+        Ok(())
     }
 }
 

@@ -6,11 +6,11 @@ mod upkeep;
 
 pub use pool::{Panicked, Pool, Priority};
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tokio::task::JoinSet;
+use tokio::task::{JoinHandle, JoinSet};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
@@ -38,13 +38,16 @@ struct Worker {
     running: Mutex<HashSet<String>>,
 }
 
-/// Works until `stop`, then hands its running jobs back. With no workers it only does the upkeep.
-pub async fn run(store: Store, config: Config, stop: CancellationToken) {
+/// Retakes the jobs of a predecessor, then starts a task that works until `stop` and hands its
+/// running jobs back. With no workers it only does the upkeep.
+pub async fn start(store: Store, config: Config, stop: CancellationToken) -> JoinHandle<()> {
     let worker = Arc::new(Worker { store, config, stop, running: Mutex::default() });
     if !worker.store.is_shared() {
         worker.recover(true).await;
     }
-    tokio::join!(worker.serve(Lane::Small), worker.serve(Lane::Large), worker.keep_up());
+    tokio::spawn(async move {
+        tokio::join!(worker.serve(Lane::Small), worker.serve(Lane::Large), worker.keep_up());
+    })
 }
 
 impl Worker {
@@ -53,7 +56,7 @@ impl Worker {
         let new_pool = || Pool::new(lane.name(), self.config.threads, Priority::of(lane));
         let mut idle: Vec<Pool> = (0..self.config.workers).map(|_| new_pool()).collect();
         let mut attempts = JoinSet::new();
-        let mut charges = std::collections::HashMap::new();
+        let mut charges = HashMap::new();
         while !self.stop.is_cancelled() {
             let used = (!charges.is_empty()).then(|| charges.values().map(|(_, bytes)| bytes).sum());
             if !idle.is_empty()

@@ -23,8 +23,8 @@ impl Priority {
     #[cfg(target_os = "linux")]
     fn apply_to_thread(self) {
         let niceness = match self {
-            Self::High => 3,
-            Self::Low => 12,
+            Self::High => 1,
+            Self::Low => 5,
         };
         // SAFETY: the call takes no pointer. On Linux it affects only this thread.
         unsafe { libc::nice(niceness) };
