@@ -1150,73 +1150,68 @@ components:
         ada,bea
         bea,cyd
     Graph:
-      allOf:
-      - type: object
-        description: A graph's size, and how its file was read.
-        required:
-        - format
-        - nodes
-        - edges
-        - directed
-        - weighted
-        - dropped
-        - notes
-        properties:
-          name:
-            type:
-            - string
-            - 'null'
-            description: The name given at upload, or the file's name in a multipart job.
-            example: a.csv
-          format:
-            type: string
-            description: The format that the file was read as.
-            example: edgelist
-          nodes:
-            type: integer
-            format: int64
-            description: The number of nodes.
-            example: 187
-            minimum: 0
-          edges:
-            type: integer
-            format: int64
-            description: Connected pairs of nodes, whatever their direction.
-            example: 684
-            minimum: 0
-          directed:
-            type: boolean
-            description: Whether the edges have directions.
-            example: false
-          weighted:
-            type: boolean
-            description: Whether the edges have weights.
-            example: true
-          dropped:
-            $ref: '#/components/schemas/DroppedEdges'
-            description: What the file listed that a simple graph cannot hold.
-          notes:
-            type: array
-            items:
-              type: string
-            description: 'What was decided in reading the file: the separator, the columns, the origin of the names.'
-            example:
-            - The first row names the columns.
-      - type: object
-        required:
-        - id
-        - created_at
-        properties:
-          id:
-            type: string
-            description: What a job gives as its `source` or `target`.
-            example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
-          created_at:
-            type: string
-            format: date-time
-            description: When it was uploaded.
-            example: 2027-01-02T08:30:00.125Z
+      type: object
       description: A stored graph.
+      required:
+      - id
+      - created_at
+      - format
+      - nodes
+      - edges
+      - directed
+      - weighted
+      - dropped
+      - notes
+      properties:
+        id:
+          type: string
+          description: What a job gives as its `source` or `target`.
+          example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+        created_at:
+          type: string
+          format: date-time
+          description: When it was uploaded.
+          example: 2027-01-02T08:30:00.125Z
+        name:
+          type:
+          - string
+          - 'null'
+          description: The name given at upload, or the file's name in a multipart job.
+          example: a.csv
+        format:
+          type: string
+          description: The format that the file was read as.
+          example: edgelist
+        nodes:
+          type: integer
+          format: int64
+          description: The number of nodes.
+          example: 187
+          minimum: 0
+        edges:
+          type: integer
+          format: int64
+          description: Connected pairs of nodes, whatever their direction.
+          example: 684
+          minimum: 0
+        directed:
+          type: boolean
+          description: Whether the edges have directions.
+          example: false
+        weighted:
+          type: boolean
+          description: Whether the edges have weights.
+          example: true
+        dropped:
+          $ref: '#/components/schemas/DroppedEdges'
+          description: What the file listed that a simple graph cannot hold.
+        notes:
+          type: array
+          items:
+            type: string
+          description: 'What was decided in reading the file: the separator, the columns, the origin of the names.'
+          example:
+          - The first row names the columns.
     GraphInput:
       oneOf:
       - type: string
@@ -1392,357 +1387,346 @@ components:
             description: Set if it has failed.
           - type: 'null'
     JobForm:
-      allOf:
-      - type: object
-        description: A job's options. What is left out is chosen from the graphs.
-        properties:
-          method:
-            oneOf:
-            - $ref: '#/components/schemas/Method'
-              description: '`auto` by default. `fast` and `optimal` are the paper''s methods.'
-            - type: 'null'
-          random_seed:
-            type:
-            - integer
-            - 'null'
-            format: int64
-            description: The same graphs, options and seed give the same matches. 0 by default.
-            example: 0
-            minimum: 0
-          time_limit_seconds:
-            type:
-            - number
-            - 'null'
-            format: double
-            description: End after this long with the best alignment so far, and say so in the summary.
-            example: 60.0
-          directed:
-            type:
-            - boolean
-            - 'null'
-            description: |-
-              Use the edges' directions; by default, when both graphs have them. Graph files that come
-              with the job are then read as directed.
-            example: false
-          weighted:
-            type:
-            - boolean
-            - 'null'
-            description: Use the edges' weights; by default, when both graphs have them.
-            example: false
-          seed_equal_names:
-            type:
-            - boolean
-            - 'null'
-            description: Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
-            example: false
-          steps:
-            type:
-            - integer
-            - 'null'
-            format: int32
-            description: 'For `fast` and `optimal`: the paper''s T, the number of diffusion steps.'
-            example: 5
-            minimum: 0
-          batch:
-            type:
-            - integer
-            - 'null'
-            format: int32
-            description: 'For `fast` and `optimal`: the paper''s K, the anchors that an iteration adds.'
-            example: 20
-            minimum: 0
-          first_batch:
-            type:
-            - integer
-            - 'null'
-            format: int32
-            description: 'For `fast` and `optimal`: the anchors that the first iteration adds.'
-            example: 20
-            minimum: 0
-          min_degree:
-            type:
-            - integer
-            - 'null'
-            format: int32
-            description: 'For `fast` and `optimal`: the degree that an anchor of the first iteration needs.'
-            example: 6
-            minimum: 0
-          normalize:
-            type:
-            - boolean
-            - 'null'
-            description: 'For `fast` and `optimal`: scale each node''s row of heat to unit length.'
-            example: true
-          diffusion:
-            oneOf:
-            - $ref: '#/components/schemas/Diffusion'
-              description: 'For `fast` and `optimal`: the diffusion matrix.'
-            - type: 'null'
-      - type: object
-        description: How to read a graph file, where its content leaves a doubt.
-        properties:
-          format:
-            type:
-            - string
-            - 'null'
-            description: The graph file's format. By default it is recognised from the content.
-            example: edgelist
-          header:
-            type:
-            - boolean
-            - 'null'
-            description: Whether the first row names the columns.
-            example: true
-          source_column:
-            type:
-            - string
-            - 'null'
-            description: 'The column of an edge''s first end: its name, or its number from 1.'
-            example: protein1
-          target_column:
-            type:
-            - string
-            - 'null'
-            description: 'The column of an edge''s second end: its name, or its number from 1.'
-            example: protein2
-          weight_column:
-            type:
-            - string
-            - 'null'
-            description: 'The column of an edge''s weight: its name, or its number from 1.'
-            example: combined_score
-      - type: object
-        required:
-        - source
-        - target
-        properties:
-          source:
-            $ref: '#/components/schemas/File'
-            description: 'The graph whose nodes are to be found: a file, or a stored graph''s id.'
-          target:
-            $ref: '#/components/schemas/File'
-            description: 'The graph to find them in: a file, or a stored graph''s id.'
-          truth:
-            oneOf:
-            - $ref: '#/components/schemas/File'
-              description: The right pairs, used for `evaluation` and for nothing else.
-            - type: 'null'
-          seeds:
-            oneOf:
-            - $ref: '#/components/schemas/File'
-              description: Pairs known to be right, which stay fixed. A job's matches file is accepted as it is.
-            - type: 'null'
-          prior:
-            oneOf:
-            - $ref: '#/components/schemas/File'
-              description: 'Rows of source, target and score, such as BLAST scores: evidence, not constraints.'
-            - type: 'null'
-          source_labels:
-            oneOf:
-            - $ref: '#/components/schemas/File'
-              description: Rows of node and label. Nodes match only within a label; those with none share one.
-            - type: 'null'
-          target_labels:
-            oneOf:
-            - $ref: '#/components/schemas/File'
-              description: The same for the target.
-            - type: 'null'
-          source_features:
-            oneOf:
-            - $ref: '#/components/schemas/File'
-              description: 'Rows of a node and numbers: evidence.'
-            - type: 'null'
-          target_features:
-            oneOf:
-            - $ref: '#/components/schemas/File'
-              description: The same for the target, with the same columns.
-            - type: 'null'
+      type: object
       description: A job as a form.
-    JobRequest:
-      allOf:
-      - type: object
-        description: A job's options. What is left out is chosen from the graphs.
-        properties:
-          method:
-            oneOf:
-            - $ref: '#/components/schemas/Method'
-              description: '`auto` by default. `fast` and `optimal` are the paper''s methods.'
-            - type: 'null'
-          random_seed:
-            type:
-            - integer
-            - 'null'
-            format: int64
-            description: The same graphs, options and seed give the same matches. 0 by default.
-            example: 0
-            minimum: 0
-          time_limit_seconds:
-            type:
-            - number
-            - 'null'
-            format: double
-            description: End after this long with the best alignment so far, and say so in the summary.
-            example: 60.0
-          directed:
-            type:
-            - boolean
-            - 'null'
-            description: |-
-              Use the edges' directions; by default, when both graphs have them. Graph files that come
-              with the job are then read as directed.
-            example: false
-          weighted:
-            type:
-            - boolean
-            - 'null'
-            description: Use the edges' weights; by default, when both graphs have them.
-            example: false
-          seed_equal_names:
-            type:
-            - boolean
-            - 'null'
-            description: Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
-            example: false
-          steps:
-            type:
-            - integer
-            - 'null'
-            format: int32
-            description: 'For `fast` and `optimal`: the paper''s T, the number of diffusion steps.'
-            example: 5
-            minimum: 0
-          batch:
-            type:
-            - integer
-            - 'null'
-            format: int32
-            description: 'For `fast` and `optimal`: the paper''s K, the anchors that an iteration adds.'
-            example: 20
-            minimum: 0
-          first_batch:
-            type:
-            - integer
-            - 'null'
-            format: int32
-            description: 'For `fast` and `optimal`: the anchors that the first iteration adds.'
-            example: 20
-            minimum: 0
-          min_degree:
-            type:
-            - integer
-            - 'null'
-            format: int32
-            description: 'For `fast` and `optimal`: the degree that an anchor of the first iteration needs.'
-            example: 6
-            minimum: 0
-          normalize:
-            type:
-            - boolean
-            - 'null'
-            description: 'For `fast` and `optimal`: scale each node''s row of heat to unit length.'
-            example: true
-          diffusion:
-            oneOf:
-            - $ref: '#/components/schemas/Diffusion'
-              description: 'For `fast` and `optimal`: the diffusion matrix.'
-            - type: 'null'
-      - type: object
-        required:
-        - source
-        - target
-        properties:
-          source:
-            $ref: '#/components/schemas/GraphInput'
-            description: The graph whose nodes are to be found.
-          target:
-            $ref: '#/components/schemas/GraphInput'
-            description: The graph to find them in.
-          truth:
-            type:
-            - array
-            - 'null'
-            items:
-              type: array
-              items:
-                type: string
-            description: The right `[source, target]` pairs, used for `evaluation` and for nothing else.
-            example:
-            - - ada
-              - n17
-          seeds:
-            type:
-            - array
-            - 'null'
-            items:
-              type: array
-              items:
-                type: string
-            description: '`[source, target]` pairs known to be right, which stay fixed.'
-            example:
-            - - ada
-              - n17
-          prior:
-            type:
-            - array
-            - 'null'
-            items:
-              type: array
-              items: {}
-            description: '`[source, target, score]` rows, such as BLAST scores: evidence, not constraints.'
-            example:
-            - - bea
-              - n4
-              - 0.8
-          source_labels:
-            type:
-            - array
-            - 'null'
-            items:
-              type: array
-              items:
-                type: string
-            description: '`[node, label]` rows. Nodes match only within a label; those with none share one.'
-            example:
-            - - ada
-              - person
-          target_labels:
-            type:
-            - array
-            - 'null'
-            items:
-              type: array
-              items:
-                type: string
+      required:
+      - source
+      - target
+      properties:
+        source:
+          $ref: '#/components/schemas/File'
+          description: 'The graph whose nodes are to be found: a file, or a stored graph''s id.'
+        target:
+          $ref: '#/components/schemas/File'
+          description: 'The graph to find them in: a file, or a stored graph''s id.'
+        truth:
+          oneOf:
+          - $ref: '#/components/schemas/File'
+            description: The right pairs, used for `evaluation` and for nothing else.
+          - type: 'null'
+        seeds:
+          oneOf:
+          - $ref: '#/components/schemas/File'
+            description: Pairs known to be right, which stay fixed. A job's matches file is accepted as it is.
+          - type: 'null'
+        prior:
+          oneOf:
+          - $ref: '#/components/schemas/File'
+            description: 'Rows of source, target and score, such as BLAST scores: evidence, not constraints.'
+          - type: 'null'
+        source_labels:
+          oneOf:
+          - $ref: '#/components/schemas/File'
+            description: Rows of node and label. Nodes match only within a label; those with none share one.
+          - type: 'null'
+        target_labels:
+          oneOf:
+          - $ref: '#/components/schemas/File'
             description: The same for the target.
-            example:
-            - - n17
-              - person
-          source_features:
-            type:
-            - array
-            - 'null'
-            items:
-              type: array
-              items: {}
-            description: '`[node, number, …]` rows: evidence.'
-            example:
-            - - ada
-              - 0.5
-              - 12
-          target_features:
-            type:
-            - array
-            - 'null'
-            items:
-              type: array
-              items: {}
+          - type: 'null'
+        source_features:
+          oneOf:
+          - $ref: '#/components/schemas/File'
+            description: 'Rows of a node and numbers: evidence.'
+          - type: 'null'
+        target_features:
+          oneOf:
+          - $ref: '#/components/schemas/File'
             description: The same for the target, with the same columns.
-            example:
-            - - n17
-              - 0.4
-              - 12
+          - type: 'null'
+        format:
+          type:
+          - string
+          - 'null'
+          description: The graph file's format. By default it is recognised from the content.
+          example: edgelist
+        header:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the first row names the columns.
+          example: true
+        source_column:
+          type:
+          - string
+          - 'null'
+          description: 'The column of an edge''s first end: its name, or its number from 1.'
+          example: protein1
+        target_column:
+          type:
+          - string
+          - 'null'
+          description: 'The column of an edge''s second end: its name, or its number from 1.'
+          example: protein2
+        weight_column:
+          type:
+          - string
+          - 'null'
+          description: 'The column of an edge''s weight: its name, or its number from 1.'
+          example: combined_score
+        method:
+          oneOf:
+          - $ref: '#/components/schemas/Method'
+            description: '`auto` by default. `fast` and `optimal` are the paper''s methods.'
+          - type: 'null'
+        random_seed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The same graphs, options and seed give the same matches. 0 by default.
+          example: 0
+          minimum: 0
+        time_limit_seconds:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: End after this long with the best alignment so far, and say so in the summary.
+          example: 60.0
+        directed:
+          type:
+          - boolean
+          - 'null'
+          description: |-
+            Use the edges' directions; by default, when both graphs have them. Graph files that come
+            with the job are then read as directed.
+          example: false
+        weighted:
+          type:
+          - boolean
+          - 'null'
+          description: Use the edges' weights; by default, when both graphs have them.
+          example: false
+        seed_equal_names:
+          type:
+          - boolean
+          - 'null'
+          description: Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
+          example: false
+        steps:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the paper''s T, the number of diffusion steps.'
+          example: 5
+          minimum: 0
+        batch:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the paper''s K, the anchors that an iteration adds.'
+          example: 20
+          minimum: 0
+        first_batch:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the anchors that the first iteration adds.'
+          example: 20
+          minimum: 0
+        min_degree:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the degree that an anchor of the first iteration needs.'
+          example: 6
+          minimum: 0
+        normalize:
+          type:
+          - boolean
+          - 'null'
+          description: 'For `fast` and `optimal`: scale each node''s row of heat to unit length.'
+          example: true
+        diffusion:
+          oneOf:
+          - $ref: '#/components/schemas/Diffusion'
+            description: 'For `fast` and `optimal`: the diffusion matrix.'
+          - type: 'null'
+    JobRequest:
+      type: object
       description: A job in JSON.
+      required:
+      - source
+      - target
+      properties:
+        source:
+          $ref: '#/components/schemas/GraphInput'
+          description: The graph whose nodes are to be found.
+        target:
+          $ref: '#/components/schemas/GraphInput'
+          description: The graph to find them in.
+        truth:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: string
+          description: The right `[source, target]` pairs, used for `evaluation` and for nothing else.
+          example:
+          - - ada
+            - n17
+        seeds:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: string
+          description: '`[source, target]` pairs known to be right, which stay fixed.'
+          example:
+          - - ada
+            - n17
+        prior:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items: {}
+          description: '`[source, target, score]` rows, such as BLAST scores: evidence, not constraints.'
+          example:
+          - - bea
+            - n4
+            - 0.8
+        source_labels:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: string
+          description: '`[node, label]` rows. Nodes match only within a label; those with none share one.'
+          example:
+          - - ada
+            - person
+        target_labels:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: string
+          description: The same for the target.
+          example:
+          - - n17
+            - person
+        source_features:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items: {}
+          description: '`[node, number, …]` rows: evidence.'
+          example:
+          - - ada
+            - 0.5
+            - 12
+        target_features:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items: {}
+          description: The same for the target, with the same columns.
+          example:
+          - - n17
+            - 0.4
+            - 12
+        method:
+          oneOf:
+          - $ref: '#/components/schemas/Method'
+            description: '`auto` by default. `fast` and `optimal` are the paper''s methods.'
+          - type: 'null'
+        random_seed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The same graphs, options and seed give the same matches. 0 by default.
+          example: 0
+          minimum: 0
+        time_limit_seconds:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: End after this long with the best alignment so far, and say so in the summary.
+          example: 60.0
+        directed:
+          type:
+          - boolean
+          - 'null'
+          description: |-
+            Use the edges' directions; by default, when both graphs have them. Graph files that come
+            with the job are then read as directed.
+          example: false
+        weighted:
+          type:
+          - boolean
+          - 'null'
+          description: Use the edges' weights; by default, when both graphs have them.
+          example: false
+        seed_equal_names:
+          type:
+          - boolean
+          - 'null'
+          description: Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
+          example: false
+        steps:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the paper''s T, the number of diffusion steps.'
+          example: 5
+          minimum: 0
+        batch:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the paper''s K, the anchors that an iteration adds.'
+          example: 20
+          minimum: 0
+        first_batch:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the anchors that the first iteration adds.'
+          example: 20
+          minimum: 0
+        min_degree:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the degree that an anchor of the first iteration needs.'
+          example: 6
+          minimum: 0
+        normalize:
+          type:
+          - boolean
+          - 'null'
+          description: 'For `fast` and `optimal`: scale each node''s row of heat to unit length.'
+          example: true
+        diffusion:
+          oneOf:
+          - $ref: '#/components/schemas/Diffusion'
+            description: 'For `fast` and `optimal`: the diffusion matrix.'
+          - type: 'null'
     ListFormat:
       type: string
       description: '`json` gives one page. `csv`, with a header row, and `ndjson` stream the whole list.'
@@ -1907,25 +1891,7 @@ components:
         items:
           type: array
           items:
-            type: object
-            description: A pair that an iteration added or withdrew.
-            required:
-            - change
-            - source
-            - target
-            properties:
-              change:
-                type: string
-                description: '`removed` or `added`.'
-                example: added
-              source:
-                type: string
-                description: The source node's name.
-                example: ada
-              target:
-                type: string
-                description: The target node's name.
-                example: n17
+            $ref: '#/components/schemas/Anchor'
           description: The entries of this page.
         next:
           type:
@@ -1943,33 +1909,7 @@ components:
         items:
           type: array
           items:
-            type: object
-            description: A possible partner of a source node.
-            required:
-            - source
-            - target
-            - rank
-            - score
-            properties:
-              source:
-                type: string
-                description: The source node's name.
-                example: ada
-              target:
-                type: string
-                description: The target node's name.
-                example: n17
-              rank:
-                type: integer
-                format: int32
-                description: From 1, which for a matched node is its partner.
-                example: 1
-                minimum: 0
-              score:
-                type: number
-                format: float
-                description: From 0 to 1; higher is likelier.
-                example: 0.98
+            $ref: '#/components/schemas/Candidate'
           description: The entries of this page.
         next:
           type:
@@ -1987,36 +1927,7 @@ components:
         items:
           type: array
           items:
-            type: object
-            description: An edge that one graph has and the other lacks.
-            required:
-            - only_in
-            - from
-            - to
-            properties:
-              only_in:
-                $ref: '#/components/schemas/Side'
-                description: The graph that has the edge.
-              from:
-                type: string
-                description: One end, by its name in that graph. In a directed job the arc starts here.
-                example: ada
-              to:
-                type: string
-                description: The other end.
-                example: zed
-              from_partner:
-                type:
-                - string
-                - 'null'
-                description: The partner of `from` in the other graph, if it has one.
-                example: n17
-              to_partner:
-                type:
-                - string
-                - 'null'
-                description: The partner of `to` in the other graph, if it has one.
-                example: n4
+            $ref: '#/components/schemas/DifferingEdge'
           description: The entries of this page.
         next:
           type:
@@ -2034,73 +1945,7 @@ components:
         items:
           type: array
           items:
-            allOf:
-            - type: object
-              description: A graph's size, and how its file was read.
-              required:
-              - format
-              - nodes
-              - edges
-              - directed
-              - weighted
-              - dropped
-              - notes
-              properties:
-                name:
-                  type:
-                  - string
-                  - 'null'
-                  description: The name given at upload, or the file's name in a multipart job.
-                  example: a.csv
-                format:
-                  type: string
-                  description: The format that the file was read as.
-                  example: edgelist
-                nodes:
-                  type: integer
-                  format: int64
-                  description: The number of nodes.
-                  example: 187
-                  minimum: 0
-                edges:
-                  type: integer
-                  format: int64
-                  description: Connected pairs of nodes, whatever their direction.
-                  example: 684
-                  minimum: 0
-                directed:
-                  type: boolean
-                  description: Whether the edges have directions.
-                  example: false
-                weighted:
-                  type: boolean
-                  description: Whether the edges have weights.
-                  example: true
-                dropped:
-                  $ref: '#/components/schemas/DroppedEdges'
-                  description: What the file listed that a simple graph cannot hold.
-                notes:
-                  type: array
-                  items:
-                    type: string
-                  description: 'What was decided in reading the file: the separator, the columns, the origin of the names.'
-                  example:
-                  - The first row names the columns.
-            - type: object
-              required:
-              - id
-              - created_at
-              properties:
-                id:
-                  type: string
-                  description: What a job gives as its `source` or `target`.
-                  example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
-                created_at:
-                  type: string
-                  format: date-time
-                  description: When it was uploaded.
-                  example: 2027-01-02T08:30:00.125Z
-            description: A stored graph.
+            $ref: '#/components/schemas/Graph'
           description: The entries of this page.
         next:
           type:
@@ -2118,24 +1963,7 @@ components:
         items:
           type: array
           items:
-            type: object
-            description: A node that structure cannot tell from some others of its graph.
-            required:
-            - graph
-            - node
-            - group
-            properties:
-              graph:
-                $ref: '#/components/schemas/Side'
-                description: The graph that it is in.
-              node:
-                type: string
-                description: Its name.
-                example: bea
-              group:
-                type: string
-                description: The first node of its group. Nodes of one graph and group are interchangeable.
-                example: ada
+            $ref: '#/components/schemas/InterchangeableNode'
           description: The entries of this page.
         next:
           type:
@@ -2153,49 +1981,7 @@ components:
         items:
           type: array
           items:
-            type: object
-            description: One pass of the method's loop.
-            required:
-            - number
-            - phase
-            - added
-            - removed
-            - matched
-            - seconds
-            properties:
-              number:
-                type: integer
-                format: int32
-                description: From 1.
-                example: 3
-                minimum: 0
-              phase:
-                type: string
-                description: The stage of the method that it belongs to.
-                example: refine
-              added:
-                type: integer
-                format: int32
-                description: How many anchors it added.
-                example: 120
-                minimum: 0
-              removed:
-                type: integer
-                format: int32
-                description: How many anchors it withdrew.
-                example: 4
-                minimum: 0
-              matched:
-                type: integer
-                format: int32
-                description: The anchors after it.
-                example: 870
-                minimum: 0
-              seconds:
-                type: number
-                format: double
-                description: The time that it took.
-                example: 0.002
+            $ref: '#/components/schemas/Iteration'
           description: The entries of this page.
         next:
           type:
@@ -2213,79 +1999,7 @@ components:
         items:
           type: array
           items:
-            type: object
-            description: One alignment of two graphs.
-            required:
-            - id
-            - status
-            - source
-            - target
-            - options
-            - created_at
-            - attempts
-            - progress
-            properties:
-              id:
-                type: string
-                description: The job's id.
-                example: 01a2f3c4-6c7e-7f90-8b1c-2d3e4f5a6b7c
-              status:
-                $ref: '#/components/schemas/Status'
-                description: Where the job is in its life.
-              source:
-                type: string
-                description: The source graph's id.
-                example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
-              target:
-                type: string
-                description: The target graph's id.
-                example: 01a2f3c4-5b70-7a11-b2c3-d4e5f6a7b8c9
-              options:
-                $ref: '#/components/schemas/Settings'
-                description: The values that the job uses, defaults included.
-              created_at:
-                type: string
-                format: date-time
-                description: When it was queued.
-                example: 2027-01-02T08:30:00.125Z
-              started_at:
-                type:
-                - string
-                - 'null'
-                format: date-time
-                description: When its current attempt began.
-                example: 2027-01-02T08:30:00.127Z
-              finished_at:
-                type:
-                - string
-                - 'null'
-                format: date-time
-                description: When it ended.
-                example: 2027-01-02T08:30:00.160Z
-              attempts:
-                type: integer
-                format: int32
-                description: 'How often a worker has taken it: more than once only if a worker stopped or died.'
-                example: 1
-                minimum: 0
-              progress:
-                $ref: '#/components/schemas/Progress'
-                description: How far it has come.
-              summary:
-                oneOf:
-                - $ref: '#/components/schemas/Summary'
-                  description: Set once it has succeeded.
-                - type: 'null'
-              evaluation:
-                oneOf:
-                - $ref: '#/components/schemas/Evaluation'
-                  description: Set once it has succeeded, if it was given a `truth`.
-                - type: 'null'
-              error:
-                oneOf:
-                - $ref: '#/components/schemas/Failure'
-                  description: Set if it has failed.
-                - type: 'null'
+            $ref: '#/components/schemas/Job'
           description: The entries of this page.
         next:
           type:
@@ -2303,33 +2017,7 @@ components:
         items:
           type: array
           items:
-            type: object
-            description: A source node and its partner.
-            required:
-            - source
-            - target
-            - confidence
-            - iteration
-            properties:
-              source:
-                type: string
-                description: The source node's name.
-                example: ada
-              target:
-                type: string
-                description: The target node's name.
-                example: n17
-              confidence:
-                type: number
-                format: float
-                description: The probability that the match is right.
-                example: 0.98
-              iteration:
-                type: integer
-                format: int32
-                description: The iteration that last made the match.
-                example: 3
-                minimum: 0
+            $ref: '#/components/schemas/Match'
           description: The entries of this page.
         next:
           type:
@@ -2347,19 +2035,7 @@ components:
         items:
           type: array
           items:
-            type: object
-            description: A node with no partner.
-            required:
-            - graph
-            - node
-            properties:
-              graph:
-                $ref: '#/components/schemas/Side'
-                description: The graph that it is in.
-              node:
-                type: string
-                description: Its name.
-                example: zed
+            $ref: '#/components/schemas/UnmatchedNode'
           description: The entries of this page.
         next:
           type:
