@@ -24,7 +24,7 @@ struct Cli {
 enum Command {
     /// Align two graph files, with no server
     #[command(after_help = align::AFTER_HELP)]
-    Align(align::Align),
+    Align(Box<align::Align>),
     /// Run the HTTP API and its workers
     Serve(service::Serve),
     /// Run workers alone, for the jobs in a PostgreSQL database

@@ -79,9 +79,12 @@ async fn queue(app: &App, parts: Parts, key: Option<String>) -> Result<JobRecord
         return Ok(first);
     }
     let request = parts.into_request()?;
-    let stored = tokio::try_join!(stored_graph(app, &request, 0), stored_graph(app, &request, 1))?;
+    let stored: [_; 2] =
+        tokio::try_join!(stored_graph(app, &request, 0), stored_graph(app, &request, 1))?.into();
     let config = app.config.clone();
-    let job = app.parse(size, move || assemble(request, stored.into(), &config)).await?;
+    // Labels and equal names cost time by the node, however short the request.
+    let nodes: usize = stored.iter().flatten().map(|graph| graph.node_count()).sum();
+    let job = app.parse(size + nodes, move || assemble(request, stored, &config)).await?;
     let job = app.store.submit(job, idempotency.as_ref()).await?;
     tracing::info!(job_id = job.id, "job queued");
     Ok(job)

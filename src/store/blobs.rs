@@ -19,13 +19,32 @@ pub(super) struct Staged {
     pub size: u64,
     chunks_written: usize,
     tail: Bytes,
+    store: Store,
+}
+
+impl Drop for Staged {
+    /// A failed write must not keep its space until it expires, least of all on a full disk.
+    /// Once attached, a blob is no longer loose, and this finds nothing to do.
+    fn drop(&mut self) {
+        let (store, id) = (self.store.clone(), std::mem::take(&mut self.id));
+        if self.chunks_written > 0
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
+            runtime.spawn(async move {
+                let expire = store.db.query("UPDATE loose_blobs SET expires_at = 0 WHERE id = $1").bind(id);
+                let was_loose = expire.execute(&store.db.writers).await?.rows_affected() == 1;
+                if was_loose { store.sweep().await } else { Ok(()) }
+            });
+        }
+    }
 }
 
 impl Store {
     /// A small blob is all tail, and costs no transaction of its own.
     pub(super) async fn stage(&self, id: String, bytes: Vec<u8>) -> Result<Staged> {
         const BATCH: usize = CHUNK_BYTES * CHUNKS_PER_TRANSACTION;
-        let mut blob = Staged { id, size: bytes.len() as u64, chunks_written: 0, tail: bytes.into() };
+        let size = bytes.len() as u64;
+        let mut blob = Staged { id, size, chunks_written: 0, tail: bytes.into(), store: self.clone() };
         while blob.tail.len() > BATCH {
             let mut transaction = self.db.begin().await?;
             self.mark_loose(&mut transaction, &blob.id, LOOSE_MILLISECONDS).await?;

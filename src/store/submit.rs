@@ -70,7 +70,7 @@ impl Store {
             .bind(&graph_ids[1])
             .bind(serde_json::to_string(&job.settings)?)
             .bind(serde_json::to_string(&job.options)?)
-            .bind(evidence.map(|blob| blob.id))
+            .bind(evidence.as_ref().map(|blob| blob.id.clone()))
             .bind(job.lane.name())
             .bind(job.memory_bytes as i64)
             .bind(job.total as i64)
