@@ -2,6 +2,7 @@
 
 use super::error::{Result, malformed, over_limit, quote};
 use super::interner::Interner;
+use super::weights::EdgeWeight;
 use super::{Hints, Limits, Reading};
 use crate::graph::{EdgeList, Names, NodeId};
 
@@ -15,6 +16,17 @@ pub enum Way {
 }
 
 impl Way {
+    /// From the word that GraphML, GEXF and Gephi's tables use.
+    pub fn from_word(word: &str) -> Option<Self> {
+        let is = |known: &str| known.eq_ignore_ascii_case(word);
+        (is("directed") || is("undirected") || is("mutual")).then(|| Self::stated(is("directed")))
+    }
+
+    pub fn named(word: &str) -> Result<Self> {
+        Self::from_word(word)
+            .ok_or_else(|| malformed(format!("expected directed or undirected, found {}", quote(word))))
+    }
+
     pub fn stated(directed: bool) -> Self {
         if directed { Self::Directed } else { Self::Undirected }
     }
@@ -106,6 +118,10 @@ impl<'a> Builder<'a> {
 
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
+    }
+
+    pub fn edge_weight(&self) -> EdgeWeight<'a> {
+        EdgeWeight::new(self.hints)
     }
 
     pub fn node(&mut self, name: &str) -> Result<NodeId> {

@@ -1,3 +1,168 @@
-pub fn read(_: &str, _: &mut super::Builder) -> super::error::Result<()> {
-    Err(super::error::malformed("this format cannot be read yet"))
+//! GraphML. Nested graphs are flattened, and ports count as their nodes.
+
+use std::collections::HashMap;
+
+use super::builder::{Builder, Way};
+use super::declared::Declared;
+use super::error::{Result, malformed, quote};
+use super::weights::EdgeWeight;
+use super::xml::{self, Element, Step, required};
+use crate::graph::NodeId;
+
+/// The last is yEd's, which lies inside a node's graphics.
+const LABELS: [&str; 3] = ["name", "label", "drawn label"];
+
+/// An open element that can hold data.
+enum Owner<'h> {
+    Graph(Way),
+    /// With its attribute's name, if edges can have it.
+    Key(String),
+    Node(NodeId),
+    Edge([NodeId; 2], Way, EdgeWeight<'h>),
+}
+
+/// An open `data` or `default` element. Nothing inside it is part of the graph's structure.
+struct Data {
+    attribute: String,
+    text: String,
+    /// How many elements are open inside it.
+    depth: usize,
+    /// The depth whose text is wanted.
+    text_depth: usize,
+}
+
+struct Reader<'b, 'h> {
+    builder: &'b mut Builder<'h>,
+    declared: Declared,
+    /// For each key's id, its attribute's name.
+    keys: HashMap<String, String>,
+    default_weight: EdgeWeight<'h>,
+    open: Vec<Owner<'h>>,
+    data: Option<Data>,
+    has_graph: bool,
+    /// Whether some id is more than a serial number such as `n12`.
+    telling_ids: bool,
+}
+
+pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
+    let (limits, default_weight, declared) = (builder.limits, builder.edge_weight(), Declared::new(&LABELS));
+    let (keys, open, data, has_graph, telling_ids) = Default::default();
+    let mut reader = Reader { builder, declared, keys, default_weight, open, data, has_graph, telling_ids };
+    xml::walk(text, "graphml", limits, |step| reader.step(step))?;
+    // networkx, whose keys are d0, d1 and so on, writes the user's own names as ids.
+    if reader.telling_ids && reader.keys.keys().all(|id| is_serial(id, 'd')) && !text.contains("yfiles.type")
+    {
+        reader.declared.forget_labels();
+    }
+    reader.declared.finish(text, reader.builder)
+}
+
+impl<'h> Reader<'_, 'h> {
+    fn step(&mut self, step: Step) -> Result<()> {
+        match (step, &mut self.data) {
+            (Step::Open(name, element), None) => return self.open(name, &element),
+            (Step::Close("graph" | "key" | "node" | "edge"), None) => {
+                if let Some(Owner::Edge(ends, way, weight)) = self.open.pop() {
+                    self.builder.edge(ends, weight.value().or(self.default_weight.value()), way)?;
+                }
+            }
+            (Step::Open(name, _), Some(data)) => {
+                data.depth += 1;
+                if name == "NodeLabel" && (data.text_depth == 0 || data.text.trim().is_empty()) {
+                    (data.attribute, data.text, data.text_depth) =
+                        (LABELS[2].into(), String::new(), data.depth);
+                }
+            }
+            (Step::Text(text), Some(data)) if data.depth == data.text_depth => data.text.push_str(text),
+            (Step::Close(_), Some(data)) if data.depth > 0 => {
+                if data.depth == data.text_depth {
+                    data.text_depth = usize::MAX;
+                }
+                data.depth -= 1;
+            }
+            (Step::Close(_), Some(_)) => return self.close_data(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, name: &str, element: &Element) -> Result<()> {
+        let owner = match name {
+            "graph" => self.open_graph(element)?,
+            "edge" => self.open_edge(element)?,
+            "node" => {
+                let [id] = element.attributes(["id"])?;
+                let id = required(&id, "id")?;
+                self.telling_ids |= !is_serial(id, 'n');
+                Owner::Node(self.declared.declare(id, self.builder)?)
+            }
+            "key" => {
+                let [id, name, domain] = element.attributes(["id", "attr.name", "for"])?;
+                let id = required(&id, "id")?;
+                // Each datum copies its key's name, and no long name is of any use.
+                let name =
+                    Some(name.as_deref().unwrap_or(id)).filter(|name| name.len() < 256).unwrap_or_default();
+                let for_edges = matches!(domain.as_deref(), None | Some("edge" | "all"));
+                self.keys.insert(id.to_owned(), name.to_owned());
+                Owner::Key(if for_edges { name } else { "" }.to_owned())
+            }
+            "data" | "default" => {
+                let [key] = element.attributes(["key"])?;
+                let key = key.unwrap_or_default();
+                let attribute = self.keys.get(&*key).map_or(&*key, String::as_str).to_owned();
+                self.data = Some(Data { attribute, text: String::new(), depth: 0, text_depth: 0 });
+                return Ok(());
+            }
+            "hyperedge" => return Err(malformed("hyperedges are not supported")),
+            "locator" => return Err(malformed("the graph is kept in another file")),
+            _ => return Ok(()),
+        };
+        self.open.push(owner);
+        Ok(())
+    }
+
+    fn open_graph(&mut self, element: &Element) -> Result<Owner<'h>> {
+        if std::mem::replace(&mut self.has_graph, true) && self.open.is_empty() {
+            return Err(malformed("the file holds more than one graph"));
+        }
+        let [default] = element.attributes(["edgedefault"])?;
+        Ok(Owner::Graph(default.map_or(Ok(self.default_way()), |word| Way::named(&word))?))
+    }
+
+    fn default_way(&self) -> Way {
+        let way = |owner: &Owner| if let Owner::Graph(way) = owner { Some(*way) } else { None };
+        self.open.iter().rev().find_map(way).unwrap_or(Way::Unstated)
+    }
+
+    fn close_data(&mut self) -> Result<()> {
+        let Some(Data { attribute, text, .. }) = self.data.take() else { return Ok(()) };
+        match self.open.last_mut() {
+            Some(Owner::Edge(_, _, weight)) => weight.offer(&attribute, &text)?,
+            Some(Owner::Key(attribute)) => self.default_weight.offer(attribute, &text)?,
+            Some(Owner::Node(node)) => {
+                if let Some(kind) = LABELS.iter().position(|kind| kind.eq_ignore_ascii_case(&attribute)) {
+                    self.declared.label(*node, kind, text.trim_ascii());
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn open_edge(&mut self, element: &Element) -> Result<Owner<'h>> {
+        let [source, target, directed] = element.attributes(["source", "target", "directed"])?;
+        let mut end = |id, what| self.declared.refer(required(id, what)?, element.offset, self.builder);
+        let ends = [end(&source, "source")?, end(&target, "target")?];
+        let way = match directed.as_deref() {
+            None => self.default_way(),
+            Some("true" | "1") => Way::Directed,
+            Some("false" | "0") => Way::Undirected,
+            Some(other) => return Err(malformed(format!("expected true or false, found {}", quote(other)))),
+        };
+        Ok(Owner::Edge(ends, way, self.builder.edge_weight()))
+    }
+}
+
+fn is_serial(id: &str, letter: char) -> bool {
+    id.strip_prefix(letter).unwrap_or(id).bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -20,6 +20,7 @@ mod numbers;
 mod pajek;
 mod parquet;
 pub mod tables;
+mod weights;
 mod xml;
 
 use crate::graph::{Dropped, Graph};
@@ -43,15 +44,6 @@ pub struct Hints {
 impl Hints {
     fn refuses_weights(&self) -> bool {
         self.weight_column.as_deref().is_some_and(|name| name.eq_ignore_ascii_case("none"))
-    }
-
-    /// How well an edge attribute of this name does as the weight: lower is better.
-    fn weight_rank(&self, attribute: &str) -> Option<usize> {
-        match &self.weight_column {
-            Some(_) if self.refuses_weights() => None,
-            Some(name) => name.eq_ignore_ascii_case(attribute).then_some(0),
-            None => ["weight", "value"].iter().position(|name| name.eq_ignore_ascii_case(attribute)),
-        }
     }
 }
 

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::layout::{Layout, way_of};
+use super::layout::Layout;
 use super::rows::{BLANKS, Row, Rows};
 use super::tokens::{self, Tokens};
 use crate::formats::builder::{Builder, Way};
 use crate::formats::error::{Result, malformed};
-use crate::formats::numbers::real;
+use crate::formats::weights::EdgeWeight;
 use crate::formats::{Hints, Limits};
 use crate::graph::{map_shares, share_count};
 
@@ -140,7 +140,8 @@ impl<'a> Reader<'a> {
             (None, None) => Ok(None),
         };
         let weight = weight.map_err(|error| error.about("weight_column"))?;
-        let way = layout.way_column.map_or(Way::Unstated, |column| way_of(row.cell(column)));
+        let way =
+            layout.way_column.and_then(|column| Way::from_word(row.cell(column))).unwrap_or(Way::Unstated);
         tokens.edges.push([0, 0], weight, way);
         for (end, column) in layout.columns.ends.into_iter().enumerate() {
             self.limits.check_name(row.cell(column))?;
@@ -172,13 +173,12 @@ impl<'a> Reader<'a> {
         if !cell.starts_with('{') || !cell.ends_with('}') {
             return Err(malformed("expected a dictionary in braces"));
         }
-        let weights = cell[1..cell.len() - 1].split(',').filter_map(|entry| {
-            let (key, value) = entry.split_once(':')?;
-            Some((self.hints.weight_rank(key.trim().trim_matches(['\'', '"']))?, value))
-        });
-        let Some((rank, value)) = weights.min() else { return Ok(None) };
-        let number = real(value.rsplit('(').next().unwrap_or(value).trim_matches([')', '\'', ' ']));
-        if rank == 0 { number.map(Some) } else { Ok(number.ok()) }
+        let mut weight = EdgeWeight::new(self.hints);
+        for (key, value) in cell[1..cell.len() - 1].split(',').filter_map(|entry| entry.split_once(':')) {
+            let number = value.rsplit('(').next().unwrap_or(value).trim_matches([')', '\'', ' ']);
+            weight.offer(key.trim().trim_matches(['\'', '"']), number)?;
+        }
+        Ok(weight.value())
     }
 }
 

@@ -129,7 +129,7 @@ fn differs_in_kind(first: &Row, rest: &[Row]) -> bool {
         && ((over_numbers(0) && over_numbers(1)) || (2..first.cells.len().min(64)).any(over_numbers))
 }
 
-/// Leading rows that cannot be edges: words alone in their row, or of another width above an empty row.
+/// Leading rows that cannot be edges: words alone above numbers, or rows of another width above an empty one.
 fn count_titles(sample: &Sample) -> usize {
     let Some(last) = sample.rows.get(sample.rows.len() * 3 / 4) else { return 0 };
     let gap_below = |index: usize| {
@@ -140,7 +140,7 @@ fn count_titles(sample: &Sample) -> usize {
     let odd = |row: &Row| !is_number(row.cell(0)) && (row.cells.len() == 1 || row.width != last.width);
     let odd =
         sample.rows.iter().take(MOST_TITLES).take_while(|row| row.start < last.start && odd(row)).count();
-    let prose = |row: &Row| row.cells.len() == 1 && (row.cell(0).contains(' ') || is_number(last.cell(0)));
+    let prose = |row: &Row| row.cells.len() == 1 && is_number(last.cell(0));
     let is_block = |&count: &usize| gap_below(count - 1) || sample.rows[..count].iter().all(prose);
     (1..=odd).rev().find(is_block).unwrap_or(0)
 }

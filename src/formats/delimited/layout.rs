@@ -64,7 +64,7 @@ impl Layout {
             .map_err(|error| error.at(sample.text, body.first().map_or(0, |row| row.start)))?;
         let weights = body.iter().filter_map(|row| columns.weight.map(|column| row.cell(column)));
         let names = header.names.as_deref().unwrap_or_default();
-        let states_way = |&column: &usize| body.iter().any(|row| way_of(row.cell(column)) != Way::Unstated);
+        let states_way = |&column: &usize| body.iter().any(|row| Way::from_word(row.cell(column)).is_some());
         let layout = Self {
             separator: sample.separator,
             body_start: header.body_start,
@@ -134,17 +134,6 @@ impl Preamble {
             }
         }
         preamble
-    }
-}
-
-#[inline]
-pub fn way_of(cell: &str) -> Way {
-    match cell {
-        _ if cell.eq_ignore_ascii_case("directed") => Way::Directed,
-        _ if cell.eq_ignore_ascii_case("undirected") || cell.eq_ignore_ascii_case("mutual") => {
-            Way::Undirected
-        }
-        _ => Way::Unstated,
     }
 }
 

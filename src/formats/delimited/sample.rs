@@ -120,19 +120,17 @@ impl<'a> Sample<'a> {
     fn cuts_across_blanks(&self) -> bool {
         let split = || self.rows.iter().filter(|row| row.width > 1);
         let words = |row: &Row| row.cell(0).split_ascii_whitespace().take(3).count();
-        let numbers = |row: &Row| words(row) > 1 && row.cell(0).split_ascii_whitespace().all(is_number);
+        let several_numbers = |cell: &str| cell.contains(' ') && cell.split_ascii_whitespace().all(is_number);
+        let numbers = |row: &Row| several_numbers(row.cell(0)) || several_numbers(row.cell(1));
         let decimal = |row: &Row| {
             let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
             let last = row.cell(0).rsplit([' ', '-']).next().unwrap_or_default();
             self.separator == b',' && words(row) > 2 && row.width == 2 && digits(last) && digits(row.cell(1))
         };
         let mixed = || {
-            let width = self.rows.first().map_or(0, |row| row.cells.len().max(words(row)));
+            let width = |row: &Row| row.cells.iter().flat_map(|cell| cell.split_ascii_whitespace()).count();
             self.rows.iter().any(|row| row.width == 1)
-                && self
-                    .rows
-                    .iter()
-                    .all(|row| row.cells.iter().flat_map(|cell| cell.split(' ')).count() == width)
+                && self.rows.windows(2).all(|pair| width(&pair[0]) == width(&pair[1]))
         };
         match self.separator {
             BLANKS => split().next().is_some() && split().all(|row| row.cell(1) == "|"),

@@ -120,25 +120,18 @@ fn edge_of<'a>(edge: Json<'a>, builder: &Builder) -> Result<([Json<'a>; 2], Opti
             _ => return Err(edge.unexpected("[source, target] or [source, target, weight]")),
         }
     }
-    let mut weight: Option<(usize, Json)> = None;
+    let mut weight = builder.edge_weight();
     for (key, value) in attributes.members() {
         match key {
             "source" => ends[0] = Some(value),
             "target" => ends[1] = Some(value),
             "from" | "src" => ends[0] = ends[0].or(Some(value)),
             "to" | "dst" => ends[1] = ends[1].or(Some(value)),
-            _ => {
-                let rank =
-                    builder.hints.weight_rank(key).filter(|&rank| weight.is_none_or(|(best, _)| rank < best));
-                weight = rank.map(|rank| (rank, value)).or(weight);
-            }
+            _ => weight.offer(key, value.0.trim_matches('"'))?,
         }
     }
     let [Some(from), Some(to)] = ends else {
         return Err(edge.unexpected("an edge with a source and a target"));
     };
-    match weight {
-        Some((0, weight)) => Ok(([from, to], Some(weight.number()?))),
-        other => Ok(([from, to], other.and_then(|(_, value)| value.number().ok()))),
-    }
+    Ok(([from, to], weight.value()))
 }

@@ -1,3 +1,0 @@
-pub fn read(_: &[u8], _: &mut super::Builder) -> super::error::Result<()> {
-    Err(super::error::malformed("this format cannot be read yet"))
-}
