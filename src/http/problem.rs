@@ -65,7 +65,8 @@ impl Problem {
     }
 
     pub fn too_large(limit: usize) -> Self {
-        let detail = format!("the body is over the limit of {limit} bytes; gzip it, or raise --max-upload");
+        let detail =
+            format!("the body is over the limit of {limit} bytes; gzip the files, or raise --max-upload");
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
     }
 

@@ -79,11 +79,11 @@ impl Report {
         let summary = Summary {
             matched: scores.matched,
             conserved_edges: scores.conserved_edges,
-            edge_correctness: scores.edge_correctness,
-            ics: scores.ics,
-            s3: scores.s3,
-            upper_bound: scores.upper_bound,
-            expected_accuracy: scores.expected_accuracy,
+            edge_correctness: rounded(scores.edge_correctness),
+            ics: rounded(scores.ics),
+            s3: rounded(scores.s3),
+            upper_bound: rounded(scores.upper_bound),
+            expected_accuracy: rounded(scores.expected_accuracy),
             reliable: scores.reliable,
             advice: scores.advice.clone(),
             time_limit_reached: scores.time_limit_reached,
@@ -91,8 +91,13 @@ impl Report {
         };
         let evaluation = (!truth.is_empty()).then(|| {
             let align::Evaluation { hits_at_1, hits_at_5, mrr } = align::evaluate(alignment, truth);
-            Evaluation { hits_at_1, hits_at_5, mrr }
+            Evaluation { hits_at_1: rounded(hits_at_1), hits_at_5: rounded(hits_at_5), mrr: rounded(mrr) }
         });
         Self { summary, evaluation }
     }
+}
+
+/// Ten decimals tell one edge in a hundred million, and come back from stored JSON bit for bit.
+fn rounded(share: f64) -> f64 {
+    (share * 1e10).round() / 1e10
 }
