@@ -58,8 +58,11 @@ fn directed_reads_the_jobs_files_as_directed_and_weights_count_by_default() {
 #[test]
 fn equal_names_become_seeds_unless_a_given_seed_says_otherwise() {
     let server = Server::start(&[]);
-    let (job, _) =
-        server.run(&request(SOURCE, SOURCE, json!({"seed_equal_names": true, "seeds": [["a", "b"]]})));
+    let (job, _) = server.run(&request(
+        SOURCE,
+        SOURCE,
+        json!({"method": "fast", "seed_equal_names": true, "seeds": [["a", "b"]]}),
+    ));
     assert_eq!(answer(&server, &job), "a,b\nb,a\nc,c\nd,d\ne,e\nhub,hub\n");
 }
 

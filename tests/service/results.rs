@@ -10,7 +10,7 @@ fn pinned_job(server: &Server) -> String {
     let source = "hub,ann\nhub,bob\nhub,Émile\nhub,tail\ntail,end\nend,spare";
     let target = "H,A\nH,B\nH,E\nH,T\nT,Z\nA,B";
     let seeds = rows("hub,H\nann,A\nbob,B\nÉmile,E\ntail,T\nend,Z");
-    server.run(&request(source, target, json!({"seeds": seeds}))).0
+    server.run(&request(source, target, json!({"method": "fast", "seeds": seeds}))).0
 }
 
 #[test]
