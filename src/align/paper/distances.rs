@@ -215,6 +215,8 @@ mod tests {
         check_kernel(pulp::Scalar::new());
         check_kernel(pulp::Scalar128b);
         #[cfg(target_arch = "x86_64")]
-        pulp::x86::V3::try_new().map(check_kernel);
+        if let Some(avx2) = pulp::x86::V3::try_new() {
+            check_kernel(avx2);
+        }
     }
 }
