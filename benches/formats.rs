@@ -30,7 +30,7 @@ fn main() {
 
     let stored = codec::encode(&graph);
     time("encode", stored.len(), 2, || codec::encode(&graph));
-    time("decode", stored.len(), 2, || codec::decode(&stored));
+    time("decode", stored.len(), 2, || codec::decode(&stored).expect("its own bytes"));
     let csv = export(&graph, RowFormat::Csv);
     time("export a million rows, CSV", csv.len(), 2, || export(&graph, RowFormat::Csv));
     let bytes = export(&graph, RowFormat::Ndjson).len();

@@ -191,6 +191,12 @@ pub fn find_node(header: &[impl AsRef<str>]) -> Option<usize> {
     find(header, NODE_WORDS.split_at(NODE_WORDS.len() - 5).0)
 }
 
+/// Whether a name is like `friend_id` or `Protein name`.
+pub fn mentions_a_node(name: &str) -> bool {
+    let last = name.rsplit([' ', '_', '.']).next().unwrap_or_default();
+    ["id", "name", "node", "symbol"].iter().any(|word| word.eq_ignore_ascii_case(last))
+}
+
 /// The column with the earliest of these names, whatever its letter case and punctuation.
 pub fn find(header: &[impl AsRef<str>], names: &[&str]) -> Option<usize> {
     let header: Vec<_> = header.iter().take(256).map(|name| plain(name.as_ref())).collect();

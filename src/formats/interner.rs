@@ -1,7 +1,7 @@
 //! Names to numbers, in order of first sight.
 //!
-//! An open-addressed table whose slots hold short names whole, so that most look-ups touch one cache
-//! line, and whose batches fetch those lines together. Its hash has a random seed.
+//! An open-addressed table whose buckets are cache lines that hold short names whole, so that most
+//! look-ups touch one line, and whose batches fetch those lines together. Its hash has a random seed.
 
 use std::hash::BuildHasher;
 
@@ -11,31 +11,47 @@ use crate::graph::{Names, NodeId};
 
 pub struct Interner {
     names: Names,
-    slots: Vec<Slot>,
+    buckets: Vec<Bucket>,
     hasher: RandomState,
 }
 
 /// A name of up to 11 bytes with its length, or the hash of a longer name. All zeros is no name.
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
-#[repr(C, packed(4))]
 struct Key(u64, u32);
 
 const LONG: u32 = u32::MAX;
 
+/// Four slots, filled in order, each with the two parts of a key and a node.
 #[derive(Clone, Copy, Default)]
-struct Slot {
-    key: Key,
-    node: NodeId,
+#[repr(align(64))]
+struct Bucket {
+    heads: [u64; 4],
+    tails: [u32; 4],
+    nodes: [NodeId; 4],
+}
+
+impl Bucket {
+    /// A bit for each slot that holds the key. No branch depends on which, as none could be predicted.
+    #[inline(always)]
+    fn matches(&self, key: Key) -> u32 {
+        let holds = |slot: usize| (self.heads[slot] == key.0) & (self.tails[slot] == key.1);
+        (0..4).fold(0, |bits, slot| bits | u32::from(holds(slot)) << slot)
+    }
+
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        self.tails[3] != 0
+    }
 }
 
 impl Default for Interner {
     fn default() -> Self {
-        Self { names: Names::default(), slots: vec![Slot::default(); 256], hasher: RandomState::default() }
+        Self { names: Names::default(), buckets: vec![Bucket::default(); 64], hasher: RandomState::default() }
     }
 }
 
 impl Interner {
-    pub const BATCH: usize = 64;
+    pub const BATCH: usize = 256;
 
     pub fn names(&self) -> &Names {
         &self.names
@@ -46,22 +62,27 @@ impl Interner {
     }
 
     pub fn find(&self, name: &str) -> Option<NodeId> {
-        self.probe(self.key(name), name).ok()
+        let key = self.key(name);
+        self.probe(key, self.hash(key), name)
     }
 
     #[inline]
     pub fn intern(&mut self, name: &str) -> NodeId {
-        self.intern_key(self.key(name), name)
+        let key = self.key(name);
+        self.intern_key(key, self.hash(key), name)
     }
 
     /// Interns up to [`Self::BATCH`] names, and tells `found` the index and node of each.
     pub fn intern_batch(&mut self, names: &[impl AsRef<str>], mut found: impl FnMut(usize, NodeId)) {
-        let mut keys = [Key::default(); Self::BATCH];
-        keys.iter_mut().zip(names).for_each(|(key, name)| *key = self.key(name.as_ref()));
+        let mut keys = [(Key::default(), 0); Self::BATCH];
+        for (slot, name) in keys.iter_mut().zip(names) {
+            let key = self.key(name.as_ref());
+            *slot = (key, self.hash(key));
+        }
         let keys = &keys[..names.len()];
-        std::hint::black_box(keys.iter().fold(0, |sum, &key| sum ^ self.slots[self.home(key)].node));
-        for (index, (&key, name)) in keys.iter().zip(names).enumerate() {
-            found(index, self.intern_key(key, name.as_ref()));
+        std::hint::black_box(keys.iter().fold(0, |sum, key| sum ^ self.buckets[self.home(key.1)].nodes[0]));
+        for (index, (&(key, hash), name)) in keys.iter().zip(names).enumerate() {
+            found(index, self.intern_key(key, hash, name.as_ref()));
         }
     }
 
@@ -75,51 +96,65 @@ impl Interner {
         nodes
     }
 
-    #[inline]
-    fn intern_key(&mut self, key: Key, name: &str) -> NodeId {
-        self.probe(key, name).unwrap_or_else(|free| {
-            let node = self.names.push(name);
-            self.slots[free] = Slot { key, node };
-            if self.names.len() * 2 > self.slots.len() {
-                self.grow();
-            }
-            node
-        })
+    #[inline(always)]
+    fn intern_key(&mut self, key: Key, hash: u64, name: &str) -> NodeId {
+        self.probe(key, hash, name).unwrap_or_else(|| self.add(key, name))
     }
 
-    /// The name's node, or the free slot where it belongs.
-    #[inline]
-    fn probe(&self, key: Key, name: &str) -> Result<NodeId, usize> {
-        let mut place = self.home(key);
+    #[inline(always)]
+    fn probe(&self, key: Key, hash: u64, name: &str) -> Option<NodeId> {
+        let mut place = self.home(hash);
         loop {
-            let slot = self.slots[place];
-            if slot.key == key && (key.1 != LONG || self.names.get(slot.node) == name) {
-                return Ok(slot.node);
+            let bucket = &self.buckets[place];
+            let mut matches = bucket.matches(key);
+            while matches != 0 {
+                let node = bucket.nodes[matches.trailing_zeros() as usize % 4];
+                if key.1 != LONG || self.names.get(node) == name {
+                    return Some(node);
+                }
+                matches &= matches - 1;
             }
-            if slot.key.1 == 0 {
-                return Err(place);
+            if !bucket.is_full() {
+                return None;
             }
-            place = (place + 1) & (self.slots.len() - 1);
+            place = (place + 1) & (self.buckets.len() - 1);
         }
     }
 
-    #[cold]
-    fn grow(&mut self) {
-        let larger = vec![Slot::default(); self.slots.len() * 2];
-        for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.key.1 != 0) {
-            let mut place = self.home(slot.key);
-            while self.slots[place].key.1 != 0 {
-                place = (place + 1) & (self.slots.len() - 1);
+    #[inline(never)]
+    fn add(&mut self, key: Key, name: &str) -> NodeId {
+        let node = self.names.push(name);
+        self.store(key, node);
+        if self.names.len() * 2 > self.buckets.len() * 5 {
+            let larger = vec![Bucket::default(); self.buckets.len() * 2];
+            for old in std::mem::replace(&mut self.buckets, larger) {
+                for slot in (0..4).filter(|&slot| old.tails[slot] != 0) {
+                    self.store(Key(old.heads[slot], old.tails[slot]), old.nodes[slot]);
+                }
             }
-            self.slots[place] = slot;
         }
+        node
+    }
+
+    fn store(&mut self, key: Key, node: NodeId) {
+        let mut place = self.home(self.hash(key));
+        while self.buckets[place].is_full() {
+            place = (place + 1) & (self.buckets.len() - 1);
+        }
+        let bucket = &mut self.buckets[place];
+        let slot = bucket.tails.iter().filter(|&&tail| tail != 0).count();
+        (bucket.heads[slot], bucket.tails[slot], bucket.nodes[slot]) = (key.0, key.1, node);
     }
 
     #[inline]
-    fn home(&self, key: Key) -> usize {
+    fn hash(&self, key: Key) -> u64 {
         // The product's high bits depend on every bit of the hash, which linear probing needs.
-        let mixed = self.hasher.hash_one(key).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (mixed >> (64 - self.slots.len().trailing_zeros())) as usize
+        self.hasher.hash_one(key).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    #[inline]
+    fn home(&self, hash: u64) -> usize {
+        (hash >> (64 - self.buckets.len().trailing_zeros())) as usize
     }
 
     #[inline]

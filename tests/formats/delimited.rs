@@ -41,6 +41,8 @@ fn headers_titles_and_comments() {
         ("node1 node2\nnode3 node4\n", "node1-node2 node3-node4"),
         ("u v\nv w\n", "u-v v-w"),
         ("u v\n1 2\n", "1-2"),
+        ("user_id,friend_id\nann,bob\n", "ann-bob"),
+        ("who,film\na,1\nb,1\nc,2\nd,2\n", "1-a 1-b 2-c 2-d"),
         ("boss,worker,years\nann,bob,3\n", "ann-bob:3"),
         (",0,1\n0,a,b\n1,b,c\n", "a-b b-c"),
         ("\"from\" \"to\"\n\"1\" \"a\" \"b\"\n\"2\" \"b\" \"c\"\n", "a-b b-c"),
@@ -62,6 +64,8 @@ fn matrices_and_sif() {
         ("a b\na 0 2\nb 0 0\n", "a>b:2"),
         ("Wiring;;;\n;a;b;c\na;;0,5;\nb;;;1\n", "a>b:0.5 b>c:1"),
         ("a,b,c\n0,1,0\n1,0,1\n0,1,0\n", "a-b b-c"),
+        ("0,1,2,3\n0,0,0,1\n0,0,0,0\n0,0,0,0\n1,0,0,0\n", "0-3 1 2"),
+        ("1 jaws 5\n5 alien 3\n", "1-jaws:5 5-alien:3"),
         ("a pp b\n", "a-b"),
         ("1 binds 2\n2 binds 3\n", "1-2 2-3"),
         ("lone\nnode a\tbinds\tb\tc\nb\tbinds\tnode a\n", "b-node a c-node a lone"),
@@ -81,6 +85,7 @@ fn a_bad_row_is_refused_at_its_line() {
         ("a,b\nb,c\n\"c,d\n", 3, "never closes"),
         ("# Nodes: 3 Edges: 2\n1 2\n", 2, "declares 2"),
         (",a,b,c\na,0,1,0\nb,1,0,1\nc,0", 4, "2 cells"),
+        (",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\nTotal,1,2,1", 5, "totals"),
         ("a pp b\nb pp c\nc pp", 3, "no target"),
     ]);
     assert_eq!(refusal(b"a,b\ncaf\xe9,caf\xe8\n").line, Some(2));

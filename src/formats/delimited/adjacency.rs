@@ -10,6 +10,9 @@ use crate::formats::error::{Result, malformed, quote};
 use crate::formats::numbers::is_number;
 use crate::graph::NodeId;
 
+/// What spreadsheets, R and pandas call a last row or column of sums.
+const TOTALS: [&str; 5] = ["Total", "TOTAL", "Grand Total", "Sum", "All"];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Labels {
     None,
@@ -66,7 +69,7 @@ pub fn read(sample: &Sample, builder: &mut Builder) -> Result<()> {
     let values = rest.iter().flat_map(|row| &row.cells[skip..]).take(100_000);
     let decimals = sample.decimals(values.map(|cell| &**cell).filter(|cell| cell.len() > 2));
 
-    let mut seen = HashSet::new();
+    let (mut seen, mut last_row) = (HashSet::new(), None);
     let start = if labels == Labels::None { first.start } else { sample.after(first)? };
     sample.reader(start).for_each(|row| {
         row.check_width(skip + columns.len())?;
@@ -75,6 +78,7 @@ pub fn read(sample: &Sample, builder: &mut Builder) -> Result<()> {
             (0, None) => return Err(malformed("the matrix has more rows than columns, and no row labels")),
             _ => builder.node(row.cell(0))?,
         };
+        last_row = Some((from, row.start));
         if !seen.insert(from) {
             return Err(malformed(format!("two rows have the label {}", quote(row.cell(0)))));
         }
@@ -88,6 +92,16 @@ pub fn read(sample: &Sample, builder: &mut Builder) -> Result<()> {
         }
         Ok(())
     })?;
+    let names = builder.nodes.names();
+    let total = |&(node, _): &(NodeId, usize)| TOTALS.contains(&names.get(node));
+    let mut last_labels = [columns.last().map(|&node| (node, first.start)), last_row].into_iter().flatten();
+    if let Some((node, offset)) = last_labels.find(|last| skip == 1 && total(last)) {
+        let message = format!(
+            "{} looks like a margin of totals; remove it, or rename that node",
+            quote(names.get(node))
+        );
+        return Err(malformed(message).at(sample.text, offset));
+    }
     let (rows, width) = (seen.len(), columns.len());
     if rows < width && skip == 0 {
         return Err(
@@ -121,6 +135,13 @@ fn labels(first: &Row, rest: &[Row]) -> Labels {
     }
     let heads_a_column = |row: &Row| first.cells.iter().skip(1).any(|cell| cell == row.cell(0));
     match first.cell(0) {
+        // pandas numbers the columns of a frame that has no labels.
+        _ if first.cells.len() > 3
+            && first.cells.iter().zip(0..).all(|(cell, place)| cell.parse() == Ok(place))
+            && rest.len() + 1 != first.cells.len() =>
+        {
+            Labels::Columns
+        }
         corner if is_number(corner) => Labels::None,
         "" => Labels::Both { corner: true },
         _ if !is_number(second.cell(0)) || heads_a_column(second) => Labels::Both { corner: true },

@@ -93,7 +93,9 @@ fn is_known_header(sample: &Sample, index: usize, hints: &Hints) -> Result<bool>
     if hints.header == Some(true) || (0..row.cells.len().min(64)).any(names_a_number) {
         return Ok(true);
     }
-    let stem = |name: &'_ str| name.trim_end_matches(|last: char| last.is_ascii_digit()).to_owned();
+    fn stem(name: &str) -> &str {
+        name[..name.floor_char_boundary(80)].trim_end_matches(|last: char| last.is_ascii_digit())
+    }
     let alike = |name: &str, cell: &str| stem(name) == stem(cell) || (name.len() == 1 && cell.len() == 1);
     let has_like_node = |other: &&Row| {
         other.start != row.start
@@ -109,7 +111,7 @@ fn is_known_header(sample: &Sample, index: usize, hints: &Hints) -> Result<bool>
     }
 }
 
-/// Words over numbers are a header, and so are pandas's `0,1` over words.
+/// Words over numbers are a header, and so are `user_id,friend_id` and pandas's `0,1` over words.
 fn differs_in_kind(first: &Row, rest: &[Row]) -> bool {
     let recurs = |cell: &str| rest.iter().any(|row| row.cell(0) == cell || row.cell(1) == cell);
     let all = |column, numbers| rest.iter().all(|row| is_number(row.cell(column)) == numbers);
@@ -123,10 +125,14 @@ fn differs_in_kind(first: &Row, rest: &[Row]) -> bool {
     if counts {
         return index == 1 || (all(0, false) && all(1, false));
     }
+    // One column of numbers among the ends says little while there are few rows.
+    let first_telling = if rest.len() < 4 { 2 } else { 0 };
     words
         && !recurs(first.cell(0))
         && !recurs(first.cell(1))
-        && ((over_numbers(0) && over_numbers(1)) || (2..first.cells.len().min(64)).any(over_numbers))
+        && ((over_numbers(0) && over_numbers(1))
+            || (first_telling..first.cells.len().min(64)).any(over_numbers)
+            || first.cells[..2].iter().all(|cell| columns::mentions_a_node(cell)))
 }
 
 /// Leading rows that cannot be edges: words alone above numbers, or rows of another width above an empty one.

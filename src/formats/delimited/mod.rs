@@ -28,7 +28,11 @@ pub fn read(text: &str, wanted: Option<&str>, builder: &mut Builder) -> Result<&
         return adjacency::read(&sample, builder).map(|()| "adjacency");
     }
     let header = header::find(&sample, hints)?;
-    if guess && header.names.is_none() && sif::recognise(&sample) {
+    if guess
+        && header.names.is_none()
+        && (hints.weight_column.is_none() || hints.refuses_weights())
+        && sif::recognise(&sample)
+    {
         return sif::read(text, builder).map(|()| "sif");
     }
     let layout = Layout::of(&sample, &header, builder)?;

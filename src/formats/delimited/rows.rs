@@ -116,7 +116,7 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn bare(&self, start: usize) -> (Cow<'a, str>, usize) {
         let mut end = self.skip_plain(start);
         while !self.ends_cell(end) {

@@ -46,7 +46,8 @@ pub fn recognise(sample: &Sample) -> bool {
     let apart = kinds.is_disjoint(&sources) && kinds.is_disjoint(&targets) && !is_numeric(rows, 1);
     apart
         && (kinds.iter().all(|kind| USUAL_KINDS.contains(kind))
-            || !sources.is_disjoint(&targets)
+            // Numbers in the third column may be ratings that happen to equal some ids.
+|| (!sources.is_disjoint(&targets) && (!is_numeric(rows, 2) || kinds.len() <= (targets.len() / 8).max(1)))
             || (!is_numeric(rows, 2) && 4 * kinds.len() <= targets.len()))
 }
 
