@@ -1,6 +1,8 @@
 //! GML: keys, each with a number, a string or a bracketed list of more keys.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use super::builder::{Builder, Way};
 use super::declared::Declared;
@@ -207,7 +209,8 @@ fn entity(name: &str) -> Option<char> {
             number.strip_prefix('x').map_or_else(|| number.parse(), |hex| u32::from_str_radix(hex, 16));
         return char::from_u32(code.ok()?);
     }
-    let latin =
-        || LATIN_1.split(' ').zip('\u{a0}'..).find(|(known, _)| *known == name).map(|(_, letter)| letter);
+    static LETTERS: LazyLock<HashMap<&str, char>> =
+        LazyLock::new(|| LATIN_1.split(' ').zip('\u{a0}'..).collect());
+    let latin = || LETTERS.get(name).copied();
     quick_xml::escape::resolve_xml_entity(name).map_or_else(latin, |text| text.chars().next())
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::layout::Layout;
+use super::layout::{Layout, is_marked_name};
 use super::rows::{BLANKS, Row, Rows};
 use super::tokens::{self, Tokens};
 use crate::formats::builder::{Builder, Way};
@@ -21,6 +21,12 @@ pub fn read(text: &str, layout: &Layout, builder: &mut Builder) -> Result<()> {
         None => vec![reader.read_stretch(layout.body_start..text.len())?],
     };
     let comments: usize = stretches.iter().map(|stretch| stretch.comments).sum();
+    // A name such as `#rust` may first show itself long after the rows that the layout was judged from.
+    let has_marked_name = |stretch: &Stretch| stretch.tokens.text_names().iter().any(is_marked_name);
+    if comments > 0 && !layout.marked_names && stretches.iter().any(has_marked_name) {
+        drop(stretches);
+        return read(text, &Layout { marked_names: true, ..*layout }, builder);
+    }
     if comments > 0 {
         builder.note(format!("Lines that start with # or % and were skipped as comments: {comments}."));
     }
@@ -152,7 +158,7 @@ impl<'a> Reader<'a> {
             tokens.set_end(end, name);
         }
         self.limits.check_edges(tokens.edges.ends.len())?;
-        self.limits.check_nodes(tokens.text_names())
+        self.limits.check_nodes(tokens.text_names().len())
     }
 
     /// Whether a line that starts with a comment mark, followed by `rest`, is an edge after all.
@@ -160,7 +166,7 @@ impl<'a> Reader<'a> {
         let layout = self.layout;
         let like_a_name = match layout.marked_names {
             true => rest.starts_with(|first: char| !first.is_whitespace()),
-            false => start >= layout.marked_rows_from && rest.starts_with(char::is_alphabetic),
+            false => start >= layout.marked_rows_from && rest.starts_with(char::is_alphanumeric),
         };
         let mut row = Row::default();
         like_a_name

@@ -77,6 +77,7 @@ impl Layout {
             marked_names,
             marked_rows_from: match (sample.separator, named) {
                 (BLANKS, _) => usize::MAX,
+                _ if is_numeric(body, columns.ends[0]) => usize::MAX,
                 (_, true) => 0,
                 (_, false) => first_marked_row(sample, body),
             },
@@ -107,6 +108,7 @@ impl Layout {
 }
 
 /// What the comments at the top of a SNAP or KONECT file state.
+#[derive(Clone, Copy)]
 pub struct Preamble {
     pub way: Way,
     pub bipartite: bool,
@@ -137,7 +139,7 @@ impl Preamble {
     }
 }
 
-fn is_marked_name(cell: &str) -> bool {
+pub fn is_marked_name(cell: &str) -> bool {
     cell.strip_prefix(['#', '%']).is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
 }
 

@@ -35,8 +35,8 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    pub fn text_names(&self) -> usize {
-        self.table.names().len()
+    pub fn text_names(&self) -> &Names {
+        self.table.names()
     }
 
     /// Names one end of the last edge.
