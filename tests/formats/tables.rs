@@ -1,7 +1,9 @@
 //! Tables of pairs, scores, labels and features, and the exports that feed them.
 
 use iteralign::formats::export::{Cell, RowFormat, write_header, write_row};
-use iteralign::formats::tables::{read_features, read_labels, read_pairs, read_scores};
+use iteralign::formats::tables::{
+    match_feature_columns, read_features, read_labels, read_named_features, read_pairs, read_scores,
+};
 use iteralign::formats::{Fault, Limits, ReadError};
 use iteralign::graph::{Features, Graph, Names};
 
@@ -101,6 +103,16 @@ fn labels_and_features() {
     assert_eq!(features("9 1 2\n1 3 4").unwrap_err().fault, Fault::UnknownNode);
     assert_eq!(features("[[1,1,2],[2,3]]").unwrap_err().line, Some(2));
     assert_eq!(features("1 1 2\n1 3 4").unwrap_err().fault, Fault::Contradiction);
+}
+
+#[test]
+fn feature_columns_go_by_name_where_both_tables_have_the_same_names() {
+    let table =
+        |text: &str| read_named_features(text.as_bytes(), &names(&["a"]), &Limits::default()).unwrap();
+    for target in ["Z,node,X,y\n3,a,1,2", "node,y,x,other\na,1,2,3", "a,1,2,3"] {
+        let [source, target] = match_feature_columns([table("node,x,y,z\na,1,2,3"), table(target)]);
+        assert_eq!(source, target);
+    }
 }
 
 const COLUMNS: [&str; 4] = ["source", "target", "confidence", "iteration"];

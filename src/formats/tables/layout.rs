@@ -36,6 +36,8 @@ pub struct Layout {
     pub width: usize,
     pub nodes: Vec<usize>,
     pub values: Vec<usize>,
+    /// The header's names for `values`, in lower case. Empty without a header.
+    pub value_names: Vec<String>,
     pub decimals: Decimals,
     /// Whether the header is that of a job's matches.
     pub exported: bool,
@@ -81,7 +83,18 @@ impl Layout {
             .map_err(|error| error.at(text, first.map_or(0, |row| row.start)))?;
         let cells = body.iter().flat_map(|row| values.iter().take(1000).map(|&column| row.cell(column)));
         let (decimals, exported) = (sample.decimals(cells), titles.starts_with(&["source", "target"]));
-        Ok(Self { separator: sample.separator, body_start, width, nodes, values, decimals, exported })
+        let name = |&column: &usize| header.and(titles.get(column)).map(|name| name.trim().to_lowercase());
+        let value_names = values.iter().filter_map(name).collect();
+        Ok(Self {
+            separator: sample.separator,
+            body_start,
+            width,
+            nodes,
+            values,
+            value_names,
+            decimals,
+            exported,
+        })
     }
 }
 

@@ -7,6 +7,8 @@ mod layout;
 mod lookup;
 mod records;
 
+use std::collections::{HashMap, HashSet};
+
 use super::error::{malformed, quote};
 use super::{Fault, Limits, ReadError};
 use crate::graph::{Features, NO_NODE, Names, NodeId};
@@ -91,13 +93,41 @@ pub fn read_labels(bytes: &[u8], names: &Names, limits: &Limits) -> Result<Vec<(
 
 /// `[node, number, …]` rows, each node at most once.
 pub fn read_features(bytes: &[u8], names: &Names, limits: &Limits) -> Result<Features, ReadError> {
-    let mut features = Features::default();
+    read_named_features(bytes, names, limits).map(|table| table.features)
+}
+
+/// Features, and what their table's header calls them.
+#[derive(Clone, Debug)]
+pub struct NamedFeatures {
+    features: Features,
+    columns: Vec<String>,
+}
+
+/// Puts the target's columns in the source's order, if both headers have the same names.
+pub fn match_feature_columns([source, mut target]: [NamedFeatures; 2]) -> [Features; 2] {
+    let places: HashMap<_, _> = target.columns.iter().zip(0..).collect();
+    let order: Option<Vec<usize>> = source.columns.iter().map(|name| places.get(name).copied()).collect();
+    let is_reordering = |order: &Vec<usize>| {
+        let width = target.features.width;
+        width > 0 && order.len() == width && order.iter().collect::<HashSet<_>>().len() == width
+    };
+    if let Some(order) = order.filter(is_reordering) {
+        let rows = target.features.values.chunks(order.len());
+        target.features.values = rows.flat_map(|row| order.iter().map(|&column| row[column])).collect();
+    }
+    [source.features, target.features]
+}
+
+/// As [`read_features`], for one of two tables that go on to [`match_feature_columns`].
+pub fn read_named_features(bytes: &[u8], names: &Names, limits: &Limits) -> Result<NamedFeatures, ReadError> {
+    let (mut features, mut columns) = (Features::default(), Vec::new());
     let mut places = vec![NO_NODE; names.len()];
     for_each_record(bytes, Kind::Features, &[names], limits, |record| {
         let Features { width, nodes, values } = &mut features;
         let (node, found) = (record.nodes[0], record.values.len());
         if nodes.is_empty() {
             *width = found.max(1);
+            columns.clone_from(&record.value_names);
         }
         if found != *width {
             return Err(malformed(format!("this row has {found} numbers, but each needs {width}")));
@@ -116,7 +146,7 @@ pub fn read_features(bytes: &[u8], names: &Names, limits: &Limits) -> Result<Fea
         }
         Ok(())
     })?;
-    Ok(features)
+    Ok(NamedFeatures { features, columns })
 }
 
 fn contradiction(message: String) -> ReadError {

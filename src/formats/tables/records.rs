@@ -17,6 +17,8 @@ pub struct Record<'a> {
     /// One for each graph.
     pub nodes: [NodeId; 2],
     pub values: Vec<Cow<'a, str>>,
+    /// What the header, if any, calls them.
+    pub value_names: Vec<String>,
     pub decimals: Decimals,
 }
 
@@ -66,7 +68,8 @@ fn read_delimited(
     mut visit: impl FnMut(&Record) -> Result<()>,
 ) -> Result<()> {
     let layout = Layout::of(text, kind, graphs)?;
-    let mut record = Record { decimals: layout.decimals, ..Record::default() };
+    let mut record =
+        Record { decimals: layout.decimals, value_names: layout.value_names, ..Record::default() };
     let (mut rows, mut row) = (Rows::new(text, layout.separator, layout.body_start), Row::default());
     while !rows.is_done() {
         // A line that starts with a comment mark is a row only if it starts with a node.
