@@ -14,3 +14,9 @@ pub fn mix(value: u64) -> u64 {
 pub fn combine(first: u64, second: u64) -> u64 {
     mix(mix(first) ^ second)
 }
+
+/// A hash as a number between 0 and 1.
+#[inline]
+pub fn unit(hash: u64) -> f32 {
+    ((hash >> 41) as f32 + 0.5) / (1 << 23) as f32
+}

@@ -17,12 +17,12 @@ pub struct Knowledge {
 }
 
 impl Knowledge {
-    /// The same in the engine's numbering, and in an order that forgets the order of the rows.
-    pub(super) fn renumbered(&self, sides: [&Side; 2]) -> Self {
-        let rank = |side: usize, node: NodeId| sides[side].rank[node as usize];
-        let mut seeds: Vec<_> = self.seeds.iter().map(|&(u, v)| (rank(0, u), rank(1, v))).collect();
+    /// The seeds in the engine's numbering, and in an order that forgets the order of the rows.
+    pub(super) fn renumbered_seeds(&self, [source, target]: [&Side; 2]) -> Vec<(NodeId, NodeId)> {
+        let renumbered = |&(u, v): &(NodeId, NodeId)| (source.rank[u as usize], target.rank[v as usize]);
+        let mut seeds: Vec<_> = self.seeds.iter().map(renumbered).collect();
         seeds.sort_unstable();
         seeds.dedup();
-        Self { seeds, ..Self::default() }
+        seeds
     }
 }

@@ -2,13 +2,19 @@
 
 mod assignment;
 mod auto;
+mod closure;
 mod colours;
+mod confidence;
 mod finish;
 mod hash;
+mod kinds;
 mod knowledge;
+mod model;
 mod options;
+mod pairing;
 mod paper;
 mod plan;
+mod posterior;
 mod result;
 mod run;
 mod scores;
@@ -22,6 +28,7 @@ pub use run::{Iteration, Observer, Progress, Unobserved};
 pub use scores::{EdgeDifference, Evaluation, differing_edges, evaluate};
 
 use crate::graph::Graph;
+use finish::Findings;
 use run::Run;
 use side::Side;
 
@@ -45,11 +52,15 @@ pub fn align(
     let clock = std::time::Instant::now();
     let (source, target) = rayon::join(|| Side::new(source, &plan, 0), || Side::new(target, &plan, 1));
     let sides = [&source, &target];
-    let knowledge = knowledge.renumbered(sides);
     let mut run = Run::new(sides, &plan, observer, clock);
-    let candidates = match plan.paper {
-        Some(settings) => paper::align(sides, plan.method, &settings, &knowledge.seeds, &mut run)?,
-        None => auto::align(sides, &knowledge, &mut run)?,
+    let problem = model::Problem::new(sides, knowledge, &run);
+    let findings = match plan.paper {
+        Some(settings) => {
+            let seeds: Vec<_> = problem.seeds.pairs().collect();
+            let ranked = paper::align(sides, plan.method, &settings, &seeds, &mut run)?;
+            Findings::of_ranked(&problem, ranked, &run)?
+        }
+        None => auto::align(&problem, &mut run)?,
     };
-    finish::finish(sides, candidates, run)
+    finish::finish(findings, run)
 }

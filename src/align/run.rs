@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::pairing::Pairing;
 use super::side::Side;
 use super::{Error, Plan};
 use crate::graph::{NO_NODE, NodeId};
@@ -95,6 +96,18 @@ impl<'a> Run<'a> {
 
     pub fn out_of_time(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    pub fn must_stop(&self) -> bool {
+        self.cancelled() || self.out_of_time()
+    }
+
+    /// The anchors of the last iteration.
+    pub fn pairing(&self) -> Pairing {
+        Pairing::new(
+            self.sides.map(Side::len),
+            (0..).zip(self.partner.iter().copied()).filter(|pair| pair.1 != NO_NODE),
+        )
     }
 
     /// Announces what comes next.

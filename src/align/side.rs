@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::Plan;
 use super::hash::combine;
+use super::kinds::{self, Kind};
 use crate::graph::{Adjacency, Graph, NodeId};
 
 /// Nodes are numbered by falling degree, so the hubs are a prefix and hot rows share cache.
@@ -17,6 +18,9 @@ pub struct Side {
     pub original: Vec<NodeId>,
     /// The inverse of `original`.
     pub rank: Vec<NodeId>,
+    /// One for each entry of the adjacency, or none if the job uses neither direction nor weights.
+    pub kinds: Vec<Kind>,
+    pub has_arcs: bool,
 }
 
 impl Side {
@@ -26,16 +30,69 @@ impl Side {
         let mut original: Vec<NodeId> = given.nodes().collect();
         original.par_sort_by_cached_key(|&node| (Reverse(given.degree(node)), combine(salt, node.into())));
         let mut rank = vec![0; original.len()];
-        let (mut starts, mut neighbours) = (vec![0], Vec::new());
+        let mut starts = vec![0];
         for (new, &old) in (0..).zip(&original) {
             rank[old as usize] = new;
+            starts.push(starts[new as usize] + given.degree(old) as u32);
         }
-        for &old in &original {
-            let start = neighbours.len();
-            neighbours.extend(given.neighbours(old).iter().map(|&node| rank[node as usize]));
-            neighbours[start..].sort_unstable();
-            starts.push(neighbours.len() as u32);
+
+        // Each node, in its new order, appends itself to its neighbours' rows: they come out sorted.
+        let given_kinds = kinds::of_entries(graph, plan);
+        let mut kinds = vec![Kind::default(); given_kinds.len()];
+        let mut neighbours = vec![0; 2 * given.edge_count()];
+        let mut ends: Vec<u32> = rank.iter().map(|&new| starts[new as usize]).collect();
+        for (new, &old) in (0..).zip(&original) {
+            for (entry, &neighbour) in given.entries(old).zip(given.neighbours(old)) {
+                let end = &mut ends[neighbour as usize];
+                neighbours[*end as usize] = new;
+                if let Some(kind) = given_kinds.get(entry) {
+                    kinds[*end as usize] = kind.reversed();
+                }
+                *end += 1;
+            }
         }
-        Self { adjacency: Adjacency::from_rows(starts, neighbours), original, rank }
+        let adjacency = Adjacency::from_rows(starts, neighbours);
+        let predictability = super::closure::predictability(&adjacency);
+        kinds.resize(predictability.len(), Kind::default());
+        kinds
+            .iter_mut()
+            .zip(predictability)
+            .for_each(|(kind, predictability)| kind.predictability = predictability);
+        Self { adjacency, original, rank, kinds, has_arcs: plan.directed || plan.weighted }
+    }
+
+    pub fn len(&self) -> usize {
+        self.original.len()
+    }
+
+    #[inline]
+    pub fn degree(&self, node: NodeId) -> usize {
+        self.adjacency.degree(node)
+    }
+
+    #[inline]
+    pub fn neighbours(&self, node: NodeId) -> &[NodeId] {
+        self.adjacency.neighbours(node)
+    }
+
+    /// Each node's value averaged with those of its neighbours.
+    pub fn smoothed(&self, values: &[f32]) -> Vec<f32> {
+        let around = |node| {
+            let sum: f32 = self.neighbours(node).iter().map(|&other| values[other as usize]).sum();
+            (values[node as usize] + sum) / (1 + self.degree(node)) as f32
+        };
+        self.adjacency.nodes().into_par_iter().map(around).collect()
+    }
+
+    #[inline]
+    pub fn kind(&self, entry: usize) -> Kind {
+        self.kinds.get(entry).copied().unwrap_or_default()
+    }
+
+    /// A node's neighbours, hubs first, each with the kind of its edge as the node sees it.
+    #[inline]
+    pub fn edges(&self, node: NodeId) -> impl DoubleEndedIterator<Item = (NodeId, Kind)> {
+        let entries = self.adjacency.entries(node);
+        self.neighbours(node).iter().zip(entries).map(|(&neighbour, entry)| (neighbour, self.kind(entry)))
     }
 }

@@ -1,0 +1,69 @@
+//! Anchors from colours: a node whose surroundings exactly one node of each graph has.
+//! They are what starts graphs with no hubs, and far corners of any graph.
+
+use rayon::prelude::*;
+
+use crate::align::hash::{combine, mix};
+use crate::align::model::Problem;
+use crate::align::pairing::Pairing;
+use crate::align::posterior::beliefs::Guess;
+use crate::align::run::Run;
+use crate::graph::{NO_NODE, NodeId};
+
+/// How far from a node its colours look. Noise spoils nearly all deeper ones.
+const DEPTHS: usize = 4;
+
+/// One-to-one guesses among the nodes that `settled` leaves free.
+pub fn guesses(problem: &Problem, settled: &Pairing, run: &Run) -> Vec<Guess> {
+    let sides = problem.sides;
+    let first = |side: usize, node: NodeId| match settled.of_side(side)[node as usize] {
+        NO_NODE => combine(problem.constraint_key(side, node), sides[side].degree(node) as u64),
+        partner => mix(if side == 0 { partner } else { node }.into()),
+    };
+    let mut colours =
+        [0, 1].map(|side| sides[side].adjacency.nodes().map(|node| first(side, node)).collect::<Vec<_>>());
+    let mut levels = Vec::new();
+    for _ in (0..DEPTHS).take_while(|_| !run.must_stop()) {
+        colours = [0, 1].map(|side| {
+            let colour = |node: NodeId| colours[side][node as usize];
+            let next = |node| {
+                mix(sides[side]
+                    .neighbours(node)
+                    .iter()
+                    .fold(mix(colour(node)), |sum, &other| sum.wrapping_add(colour(other))))
+            };
+            // A settled pair keeps its colour, so that noise beyond it spoils nothing.
+            let next = |node: NodeId| {
+                if settled.of_side(side)[node as usize] == NO_NODE { next(node) } else { colour(node) }
+            };
+            sides[side].adjacency.nodes().into_par_iter().map(next).collect()
+        });
+        let free = |side: usize| {
+            let colours = &colours[side];
+            settled.free(side).map(move |node| (colours[node as usize], side as u32, node))
+        };
+        let mut keyed: Vec<_> = free(0).chain(free(1)).collect();
+        keyed.par_sort_unstable();
+        let (mut pairs, mut lone, mut doubled) = (Vec::new(), 0, 0);
+        for class in keyed.chunk_by(|a, b| a.0 == b.0) {
+            match class {
+                [(_, 0, source), (_, 1, target)] => pairs.push((*source, *target)),
+                [_, _] => doubled += 1,
+                _ => lone += usize::from(class.len() == 1),
+            }
+        }
+        // By chance two nodes of one colour are on the same side as often as on opposite sides.
+        let probability = 1.0 - (doubled as f32 + 0.5) / (pairs.len() as f32 + 1.0);
+        let exhausted = pairs.is_empty() && 2 * lone > keyed.len();
+        levels.push((probability, pairs));
+        if exhausted {
+            break;
+        }
+    }
+    levels.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut taken = settled.clone();
+    let all = levels.into_iter().filter(|level| level.0 > 0.1).flat_map(|(probability, pairs)| {
+        pairs.into_iter().map(move |(source, target)| Guess { source, target, probability })
+    });
+    all.filter(|guess| taken.join_if_free(guess.source, guess.target)).collect()
+}

@@ -1,0 +1,173 @@
+//! What is known of each pair of a dense pass before its rounds: degrees, hints and the settled border.
+
+use rayon::prelude::*;
+
+use super::region::Region;
+use super::strips::{LANES, Strips, lanes, vectorised};
+use crate::align::hash::{combine, unit};
+use crate::align::model::Model;
+use crate::align::pairing::Pairing;
+use crate::align::side::Side;
+use crate::graph::{NO_NODE, NodeId};
+
+/// The logit of a pair that cannot be.
+pub const FORBIDDEN: f32 = -1e6;
+
+/// For each node, its log degree against the mean, averaged over its neighbours once and twice.
+pub struct Surroundings([Vec<f32>; 2]);
+
+impl Surroundings {
+    pub fn new(side: &Side, log_degree: &[f32]) -> Self {
+        let mean = (2.0 * side.adjacency.edge_count() as f32 / side.len() as f32 + 0.5).ln();
+        let average = |values: &[f32], offset: f32| -> Vec<f32> {
+            let around = |node| {
+                side.neighbours(node).iter().map(|&other| values[other as usize] - offset).sum::<f32>()
+                    / side.degree(node).max(1) as f32
+            };
+            side.adjacency.nodes().into_par_iter().map(around).collect()
+        };
+        let once = average(log_degree, mean);
+        let twice = average(&once, 0.0);
+        Self([once, twice])
+    }
+}
+
+pub struct Prior<'a> {
+    pub model: &'a Model<'a>,
+    pub regions: &'a [Region<'a>; 2],
+    pub surroundings: &'a [Surroundings; 2],
+    pub settled: &'a Pairing,
+    /// For each side, the factor that each node puts on evidence from edges.
+    pub temper: &'a [Vec<f32>; 2],
+    pub style: super::Style,
+    pub salt: u64,
+}
+
+impl Prior<'_> {
+    pub fn logits(&self) -> Strips {
+        let Self { model, regions, .. } = *self;
+        let mean_degree =
+            |side: usize| (model.problem.edges()[side].max(1)) as f32 / model.problem.sizes()[side] as f32;
+        let (ratio, strictness) = match model.problem.seed_facts.degree_gap {
+            Some((mean, variance)) => ([1.0, mean.exp()], self.style.strictness.min(0.06_f32 / variance)),
+            None => ([1.0, mean_degree(0) / mean_degree(1)], self.style.strictness),
+        };
+        let per_side = |value: &dyn Fn(usize, NodeId) -> f32| {
+            [0, 1].map(|side| regions[side].values(|node| value(side, node)))
+        };
+        let degree = per_side(&|side, node| regions[side].side.degree(node) as f32);
+        let log_degree =
+            per_side(&|side, node| (ratio[side] * regions[side].side.degree(node) as f32 + 1.0).ln());
+        let [once, twice] =
+            [0, 1].map(|depth| per_side(&|side, node| self.surroundings[side].0[depth][node as usize]));
+        let loss = per_side(&|side, node| {
+            let partners = self.settled.of_side(side);
+            model.loss[side]
+                * regions[side]
+                    .side
+                    .neighbours(node)
+                    .iter()
+                    .filter(|&&other| partners[other as usize] != NO_NODE)
+                    .count() as f32
+        });
+        // The wrapped sum of a row's and a column's phase is noise that costs no hash per pair.
+        let phase = per_side(&|side, node| unit(combine(self.salt + side as u64, node.into())));
+        let border = 0.5_f32;
+        let (spread, around) =
+            (0.18_f32 / strictness, 0.3_f32 * strictness.sqrt().min(strictness * strictness));
+        let floor = 0.3_f32 / strictness.max(1.0).powi(2);
+
+        let mut logits = Strips::zeros(regions[0].nodes.len(), regions[1].nodes.len());
+        logits.strips_mut().for_each(|(index, strip)| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    let own = |values: &[Vec<f32>; 2]| values[1].as_chunks::<LANES>().0[index];
+                    let (degrees, log_degrees, onces, twices, losses, phases, tempers) = (
+                        own(&degree),
+                        own(&log_degree),
+                        own(&once),
+                        own(&twice),
+                        own(&loss),
+                        own(&phase),
+                        own(self.temper),
+                    );
+                    for (row, out) in strip.iter_mut().enumerate() {
+                        let (degree, log_degree, once, twice, loss, phase, temper) = (
+                            degree[0][row],
+                            log_degree[0][row],
+                            once[0][row],
+                            twice[0][row],
+                            loss[0][row],
+                            phase[0][row],
+                            self.temper[0][row],
+                        );
+                        *out = lanes(
+                            #[inline(always)]
+                            |lane| {
+                                let most = degrees[lane].max(degree);
+                                let gaps = [
+                                    log_degree - log_degrees[lane],
+                                    once - onces[lane],
+                                    twice - twices[lane],
+                                ];
+                                let wrapped = 997.0 * phase * phases[lane];
+                                -gaps[0] * gaps[0] / (spread * (floor + 2.0 / (1.0 + most)))
+                                    - around * most.min(50.0) * (gaps[1] * gaps[1] + 2.0 * gaps[2] * gaps[2])
+                                    - border * temper * tempers[lane] * (loss + losses[lane])
+                                    + self.style.noise * (wrapped - wrapped.floor())
+                            },
+                        );
+                    }
+                },
+            );
+            for lane in 0..LANES {
+                let column = index * LANES + lane;
+                match regions[1].nodes.get(column) {
+                    Some(&target) => {
+                        self.add_pairwise(target, border * self.temper[1][column], |row, logit| {
+                            strip[row][lane] += logit
+                        })
+                    }
+                    None => strip.iter_mut().for_each(|row| row[lane] = FORBIDDEN),
+                }
+            }
+            strip[regions[0].nodes.len()..].fill([FORBIDDEN; LANES]);
+        });
+        logits
+    }
+
+    /// The terms of one column that are not smooth functions of the two nodes.
+    fn add_pairwise(&self, target: NodeId, temper: f32, mut add: impl FnMut(usize, f32)) {
+        let Self { model, regions, .. } = *self;
+        for (image, target_kind) in regions[1].side.edges(target) {
+            let Some(anchor) = self.settled.source(image) else { continue };
+            let worth = model.anchor_worth(anchor, image);
+            let mut conserve = |row: usize, source_kind| {
+                let worth = worth - model.commonness(regions[0].nodes[row], target)
+                    + model.arc_worth(source_kind, target_kind);
+                add(row, temper * self.temper[0][row] * worth);
+            };
+            // Rows ascend, so the walk past a hub's neighbours can end at the region's last node.
+            let last = regions[0].nodes[regions[0].nodes.len() - 1];
+            for (source, kind) in regions[0].side.edges(anchor).take_while(|edge| edge.0 <= last) {
+                if regions[0].place[source as usize] != NO_NODE {
+                    conserve(regions[0].place[source as usize] as usize, kind.reversed());
+                }
+            }
+        }
+        if model.problem.labels.is_some() || model.problem.features.is_some() || model.problem.prior.is_some()
+        {
+            for (row, &source) in regions[0].nodes.iter().enumerate() {
+                add(
+                    row,
+                    if model.problem.allows(source, target) {
+                        0.7_f32 * model.hints(source, target)
+                    } else {
+                        FORBIDDEN
+                    },
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! One side's part of a dense pass: some unmatched nodes, and the edges among them.
+
+use super::strips::{LANES, Lanes, lanes};
+use crate::align::kinds::{Kind, LEVELS};
+use crate::align::side::Side;
+use crate::graph::{NO_NODE, NodeId};
+
+/// Which edges a [`Relation`] holds.
+#[derive(Clone, Copy)]
+pub enum Filter {
+    All,
+    Outgoing,
+    Incoming,
+    Heavy,
+    Bridge,
+}
+
+impl Filter {
+    fn admits(self, kind: Kind) -> bool {
+        match self {
+            Self::All => true,
+            Self::Outgoing => kind.outgoing() > 0,
+            Self::Incoming => kind.incoming() > 0,
+            Self::Bridge => kind.predictability == 0,
+            Self::Heavy => kind.outgoing().max(kind.incoming()) > LEVELS / 2,
+        }
+    }
+}
+
+/// Sparse rows over the region's places, with empty rows up to a whole number of strips.
+pub struct Relation {
+    starts: Vec<u32>,
+    places: Vec<u32>,
+}
+
+impl Relation {
+    #[inline(always)]
+    pub fn row(&self, place: usize) -> &[u32] {
+        &self.places[self.starts[place] as usize..self.starts[place + 1] as usize]
+    }
+
+    /// The sum of the strip's rows at one node's neighbours.
+    #[inline(always)]
+    pub fn sum(&self, place: usize, strip: &[Lanes]) -> Lanes {
+        let mut sum = [0.0; LANES];
+        for &other in self.row(place) {
+            let row = &strip[other as usize];
+            sum = lanes(|lane| sum[lane] + row[lane]);
+        }
+        sum
+    }
+
+    pub fn entries(&self) -> usize {
+        self.places.len()
+    }
+}
+
+pub struct Region<'a> {
+    pub side: &'a Side,
+    pub nodes: &'a [NodeId],
+    /// Each node's place in `nodes`, or [`NO_NODE`].
+    pub place: Vec<u32>,
+}
+
+impl<'a> Region<'a> {
+    pub fn new(side: &'a Side, nodes: &'a [NodeId]) -> Self {
+        let mut place = vec![NO_NODE; side.len()];
+        (0..).zip(nodes).for_each(|(at, &node)| place[node as usize] = at);
+        Self { side, nodes, place }
+    }
+
+    pub fn relation(&self, filter: Filter) -> Relation {
+        let (mut starts, mut places) = (vec![0], Vec::new());
+        for &node in self.nodes {
+            let edges = self.side.edges(node).filter(|edge| filter.admits(edge.1));
+            places.extend(edges.map(|edge| self.place[edge.0 as usize]).filter(|&place| place != NO_NODE));
+            starts.push(places.len() as u32);
+        }
+        starts.resize(self.nodes.len().next_multiple_of(LANES) + 1, places.len() as u32);
+        Relation { starts, places }
+    }
+
+    /// A value for each node, padded to a whole number of strips.
+    pub fn values(&self, value: impl Fn(NodeId) -> f32) -> Vec<f32> {
+        let mut values: Vec<f32> = self.nodes.iter().map(|&node| value(node)).collect();
+        values.resize(self.nodes.len().next_multiple_of(LANES), 0.0);
+        values
+    }
+}

@@ -1,0 +1,102 @@
+//! The two graphs and all that is known of their nodes, in the engine's numbering.
+
+use super::features::FeatureTable;
+use super::prior::PriorTable;
+use super::seeds::SeedFacts;
+use crate::align::Knowledge;
+use crate::align::colours::Partition;
+use crate::align::hash::{combine, mix};
+use crate::align::pairing::Pairing;
+use crate::align::run::Run;
+use crate::align::side::Side;
+use crate::graph::{NO_NODE, NodeId};
+
+pub struct Problem<'a> {
+    pub sides: [&'a Side; 2],
+    pub seeds: Pairing,
+    pub seed_facts: SeedFacts,
+    pub labels: Option<[Vec<u32>; 2]>,
+    pub prior: Option<PriorTable>,
+    pub features: Option<FeatureTable>,
+    pub log_degree: [Vec<f32>; 2],
+    /// Interchangeable nodes: those that neither structure nor knowledge tells apart.
+    pub classes: [Partition; 2],
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(sides: [&'a Side; 2], knowledge: &Knowledge, run: &Run) -> Self {
+        let renumbered = |labels: &[Vec<u32>; 2]| {
+            [0, 1].map(|side| sides[side].original.iter().map(|&node| labels[side][node as usize]).collect())
+        };
+        let log_degrees =
+            |side: &Side| side.adjacency.nodes().map(|node| (side.degree(node) as f32 + 0.5).ln()).collect();
+        let seeds = Pairing::new(sides.map(Side::len), knowledge.renumbered_seeds(sides));
+        let mut problem = Self {
+            sides,
+            seed_facts: SeedFacts::new(sides, &seeds),
+            seeds,
+            labels: knowledge.labels.as_ref().map(renumbered),
+            prior: (!knowledge.prior.is_empty()).then(|| PriorTable::new(sides, &knowledge.prior)),
+            features: knowledge.features.as_ref().map(|features| FeatureTable::new(sides, features)),
+            log_degree: sides.map(log_degrees),
+            classes: Default::default(),
+        };
+        let classes = |side: usize| {
+            let key = |node| combine(problem.knowledge_key(side, node), sides[side].degree(node) as u64);
+            Partition::refined(sides[side], sides[side].adjacency.nodes().map(key), || run.cancelled())
+        };
+        problem.classes = rayon::join(|| classes(0), || classes(1)).into();
+        problem
+    }
+
+    pub fn sizes(&self) -> [usize; 2] {
+        self.sides.map(Side::len)
+    }
+
+    pub fn edges(&self) -> [usize; 2] {
+        self.sides.map(|side| side.adjacency.edge_count())
+    }
+
+    #[inline]
+    pub fn is_seed(&self, source: NodeId) -> bool {
+        self.seeds.target(source).is_some()
+    }
+
+    #[inline]
+    pub fn allows(&self, source: NodeId, target: NodeId) -> bool {
+        self.labels.as_ref().is_none_or(|labels| labels[0][source as usize] == labels[1][target as usize])
+    }
+
+    #[inline]
+    pub fn interchangeable(&self, side: usize, first: NodeId, second: NodeId) -> bool {
+        self.classes[side].class[first as usize] == self.classes[side].class[second as usize]
+    }
+
+    pub fn has_kinds(&self) -> bool {
+        self.sides[0].has_arcs
+    }
+
+    /// Whether there is evidence whose worth has to be learned.
+    pub fn has_soft_evidence(&self) -> bool {
+        self.has_kinds() || self.prior.is_some() || self.features.is_some()
+    }
+
+    pub fn is_structure_only(&self) -> bool {
+        !self.has_soft_evidence() && self.labels.is_none() && self.seeds.pairs().next().is_none()
+    }
+
+    /// A hash of a node's label and seed, which the node shares with any partner it may have.
+    pub fn constraint_key(&self, side: usize, node: NodeId) -> u64 {
+        let label = self.labels.as_ref().map_or(0, |labels| labels[side][node as usize]);
+        let partner = self.seeds.of_side(side)[node as usize];
+        let seed = if side == 0 && partner != NO_NODE { node } else { partner };
+        combine(label.into(), seed.into())
+    }
+
+    /// A hash of everything that the user said of a node.
+    pub fn knowledge_key(&self, side: usize, node: NodeId) -> u64 {
+        let features = self.features.as_ref().map_or(0, |features| features.key(side, node));
+        let prior = self.prior.as_ref().map_or(0, |prior| prior.key(side, node));
+        self.constraint_key(side, node) ^ mix(combine(features, prior))
+    }
+}

@@ -1,0 +1,158 @@
+//! A Markov chain over the matchings of a contest.
+//!
+//! A step takes one row and draws among staying, leaving, moving to a free column and trading
+//! with a column's holder, each by its score. Cooled, the chain climbs; at the model's own
+//! temperature, the time that it spends on a pair is the probability of that pair.
+
+use super::beliefs::WIDTH;
+use super::contest::Contest;
+use crate::align::hash::{mix, unit};
+use crate::graph::NO_NODE as NONE;
+
+/// Moves this far below the best one are never drawn, so their exponentials are not computed.
+const NEGLIGIBLE: f32 = -9.0;
+
+pub struct Chain<'a> {
+    contest: &'a Contest,
+    /// Each row's choice, and the choice that holds each column.
+    pub chosen: Vec<u32>,
+    holder: Vec<u32>,
+    /// Each choice's base score plus its links to the chosen.
+    field: Vec<f32>,
+    /// For each row and column, the cost of its edges to open nodes that have a partner.
+    toll: [Vec<f32>; 2],
+    /// For each row, its choice of the column that the stepping row holds.
+    trade: Vec<u32>,
+    draws: u64,
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(contest: &'a Contest, salt: u64) -> Self {
+        let [rows, columns] = [0, 1].map(|side| contest.nodes[side].len());
+        let mut chain = Self {
+            contest,
+            chosen: vec![NONE; rows],
+            holder: vec![NONE; columns],
+            field: contest.choices.items.iter().map(|choice| choice.base).collect(),
+            toll: [vec![0.0; rows], vec![0.0; columns]],
+            trade: vec![NONE; rows],
+            draws: mix(salt),
+        };
+        contest.start.iter().for_each(|&choice| chain.exchange([NONE; 2], [choice, NONE]));
+        chain
+    }
+
+    pub fn draw(&mut self) -> f32 {
+        self.draws = self.draws.wrapping_add(1);
+        unit(mix(self.draws))
+    }
+
+    /// What a choice adds to the score of the chosen.
+    #[inline]
+    pub fn value(&self, choice: u32) -> f32 {
+        let Some(&super::contest::Choice { row, column, .. }) =
+            self.contest.choices.items.get(choice as usize)
+        else {
+            return 0.0;
+        };
+        self.field[choice as usize] - self.toll[0][row as usize] - self.toll[1][column as usize]
+    }
+
+    /// One step for each row. `tally` gets each choice's chance at its row's step.
+    pub fn sweep(&mut self, rows: &[u32], coldness: f32, mut tally: Option<&mut [f32]>) {
+        for &row in rows {
+            self.step(row, coldness, tally.as_deref_mut());
+        }
+    }
+
+    #[inline]
+    fn step(&mut self, row: u32, coldness: f32, tally: Option<&mut [f32]>) {
+        let contest = self.contest;
+        let (range, held) = (contest.choices.range(row), self.chosen[row as usize]);
+        let now = contest.choices.items.get(held as usize);
+        let suitors = now.map_or(&[][..], |now| contest.suitors.get(now.column));
+        suitors.iter().for_each(|&(other, choice)| self.trade[other as usize] = choice);
+
+        // The change in score from each move, and where the displaced row then goes. Leaving is last.
+        let (mut gains, mut returns) = ([0.0; WIDTH + 2], [NONE; WIDTH + 2]);
+        let before = self.value(held);
+        gains[range.len()] = -before;
+        for (bit, choice) in range.clone().enumerate().filter(|&(_, choice)| choice != held as usize) {
+            let taken = self.holder[contest.choices.items[choice].column as usize];
+            let adjacent = now.is_some_and(|now| now.adjacent >> bit & 1 == 1);
+            gains[bit] = self.value(choice as u32) - before;
+            if taken == NONE {
+                gains[bit] += if adjacent { contest.loss[1] } else { 0.0 };
+                continue;
+            }
+            let other = contest.choices.items[taken as usize].row;
+            let back = self.trade[other as usize];
+            gains[bit] += self.value(back) - self.value(taken);
+            // An edge between the two rows was subtracted twice, and is conserved again after a trade.
+            if adjacent && gains[bit] > -60.0 {
+                gains[bit] += self.link(held, taken) * if back == NONE { 1.0 } else { 2.0 };
+            }
+            returns[bit] = back;
+        }
+        suitors.iter().for_each(|&(other, _)| self.trade[other as usize] = NONE);
+
+        let gains = &mut gains[..=range.len()];
+        let best = gains.iter().copied().fold(0.0, f32::max);
+        let mut total = 0.0;
+        for gain in gains.iter_mut() {
+            let logit = coldness * (*gain - best);
+            *gain = if logit > NEGLIGIBLE { logit.exp() } else { 0.0 };
+            total += *gain;
+        }
+        if let Some(tally) = tally {
+            tally[range.clone()].iter_mut().zip(&*gains).for_each(|(tally, weight)| *tally += weight / total);
+        }
+        let mut left = self.draw() * total;
+        let Some(bit) = gains.iter().position(|weight| {
+            left -= weight;
+            left < 0.0
+        }) else {
+            return;
+        };
+        let choice = if bit == range.len() { NONE } else { (range.start + bit) as u32 };
+        if choice != held {
+            let taken = contest
+                .choices
+                .items
+                .get(choice as usize)
+                .map_or(NONE, |choice| self.holder[choice.column as usize]);
+            self.exchange([held, taken], [choice, returns[bit]]);
+        }
+    }
+
+    #[inline]
+    fn link(&self, from: u32, to: u32) -> f32 {
+        let links = self.contest.links.get(from);
+        links.binary_search_by_key(&to, |link| link.0).map_or(0.0, |at| links[at].1)
+    }
+
+    /// Gives up some choices and takes others.
+    pub fn exchange(&mut self, given_up: [u32; 2], taken: [u32; 2]) {
+        let contest = self.contest;
+        // A trade leaves the same nodes matched, so it changes no toll.
+        let trade = given_up.iter().chain(&taken).all(|&choice| choice != NONE);
+        for (choices, sign) in [(given_up, -1.0), (taken, 1.0)] {
+            for choice in choices.into_iter().filter(|&choice| choice != NONE) {
+                let super::contest::Choice { row, column, .. } = contest.choices.items[choice as usize];
+                let state = if sign > 0.0 { choice } else { NONE };
+                (self.chosen[row as usize], self.holder[column as usize]) = (state, state);
+                contest
+                    .links
+                    .get(choice)
+                    .iter()
+                    .for_each(|&(other, worth)| self.field[other as usize] += sign * worth);
+                for (side, node) in [row, column].into_iter().enumerate().filter(|_| !trade) {
+                    contest.neighbours[side]
+                        .get(node)
+                        .iter()
+                        .for_each(|&other| self.toll[side][other as usize] += sign * contest.loss[side]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Takes the best of two matchings. Their differences fall into patches that do not touch, and
+//! each patch is kept from whichever matching scores higher on it.
+
+use crate::align::model::Model;
+use crate::align::pairing::Pairing;
+use crate::align::run::Run;
+use crate::graph::NodeId;
+
+/// Source nodes on which two matchings differ, and by how much the other one beat the kept one.
+pub struct Patch {
+    pub nodes: Vec<NodeId>,
+    pub gain: f32,
+}
+
+/// Moves the better patches of `other` into `best`.
+pub fn fuse(model: &Model, best: &mut Pairing, other: &Pairing, run: &Run) -> Vec<Patch> {
+    let mut patches = Vec::new();
+    for nodes in differences(model, best, other).into_iter().take_while(|_| !run.cancelled()) {
+        let before: Vec<_> = nodes.iter().filter_map(|&node| Some((node, best.target(node)?))).collect();
+        let after = nodes.iter().filter_map(|&node| Some((node, other.target(node)?)));
+        let mut gain = 0.0;
+        for &(source, target) in &before {
+            best.release(source);
+            gain -= model.score(best, source, target);
+        }
+        for (source, target) in after {
+            gain += model.score(best, source, target);
+            best.join_if_free(source, target);
+        }
+        if gain <= 0.0 {
+            nodes.iter().for_each(|&node| _ = best.release(node));
+            before.iter().for_each(|&(source, target)| _ = best.join_if_free(source, target));
+        }
+        patches.push(Patch { nodes, gain });
+    }
+    patches
+}
+
+/// Two differing nodes share a patch if they want one target, or conserve an edge in either matching.
+fn differences(model: &Model, first: &Pairing, second: &Pairing) -> Vec<Vec<NodeId>> {
+    let [source, target] = model.problem.sides;
+    let mut pending: Vec<bool> =
+        first.of_side(0).iter().zip(second.of_side(0)).map(|(a, b)| a != b).collect();
+    let mut patches = Vec::new();
+    for start in source.adjacency.nodes() {
+        if !std::mem::take(&mut pending[start as usize]) {
+            continue;
+        }
+        let (mut patch, mut next) = (vec![start], 0);
+        while let Some(&node) = patch.get(next) {
+            next += 1;
+            for (own, opposite) in [(first, second), (second, first)] {
+                let Some(partner) = own.target(node) else { continue };
+                patch.extend(
+                    opposite.source(partner).filter(|&rival| std::mem::take(&mut pending[rival as usize])),
+                );
+                for &neighbour in source.neighbours(node) {
+                    if pending[neighbour as usize]
+                        && own
+                            .target(neighbour)
+                            .is_some_and(|image| target.adjacency.entry(partner, image).is_some())
+                    {
+                        pending[neighbour as usize] = false;
+                        patch.push(neighbour);
+                    }
+                }
+            }
+        }
+        patches.push(patch);
+    }
+    patches
+}

@@ -1,0 +1,351 @@
+//! Finds a source node's candidates: the targets next to the partners of its neighbours.
+//!
+//! Anchors are walked from low degree up within a budget. Hubs past it only confirm the
+//! candidates that the others found, which keeps the cost near the node's own degree.
+
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use crate::align::hash::{combine, unit};
+use crate::align::kinds::Kind;
+use crate::align::model::Model;
+use crate::align::pairing::Pairing;
+use crate::align::run::Run;
+use crate::align::side::Side;
+use crate::graph::NodeId;
+
+/// The steps that a walk may take for each edge of its node, beyond [`Search::budget`].
+const STEPS_PER_EDGE: usize = 16;
+/// The candidates that the unwalked anchors confirm, when confirming all would cost too much.
+const SHORTLIST: usize = 32;
+/// A hasty walk ends once its leader has this many more anchors than any other candidate.
+const SAFE_LEAD: f32 = 3.0;
+/// The nodes that a thread takes at a time.
+const CHUNK: usize = 64;
+
+/// Each target node's neighbours that are still looking for a partner.
+pub struct OpenRows {
+    starts: Vec<u32>,
+    neighbours: Vec<NodeId>,
+    /// As the open neighbour sees the edge; empty if the job has no kinds.
+    kinds: Vec<Kind>,
+}
+
+impl OpenRows {
+    pub fn new(side: &Side, open: &[NodeId]) -> Self {
+        let mut starts = vec![0u32; side.len() + 2];
+        for &node in open {
+            side.neighbours(node).iter().for_each(|&neighbour| starts[neighbour as usize + 2] += 1);
+        }
+        (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
+        let mut neighbours = vec![0; starts[side.len() + 1] as usize];
+        let mut kinds = vec![Kind::default(); if side.kinds.is_empty() { 0 } else { neighbours.len() }];
+        for &node in open {
+            for (neighbour, kind) in side.edges(node) {
+                let end = &mut starts[neighbour as usize + 1];
+                neighbours[*end as usize] = node;
+                kinds.get_mut(*end as usize).into_iter().for_each(|slot| *slot = kind);
+                *end += 1;
+            }
+        }
+        Self { starts, neighbours, kinds }
+    }
+
+    #[inline]
+    pub fn row(&self, node: NodeId) -> &[NodeId] {
+        &self.neighbours[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
+    }
+
+    /// The kind of an entry of [`OpenRows::row`].
+    #[inline]
+    pub fn kind(&self, node: NodeId, at: usize) -> Kind {
+        self.kinds.get(self.starts[node as usize] as usize + at).copied().unwrap_or_default()
+    }
+}
+
+/// What all walks of one round share.
+pub struct Search<'a> {
+    pub model: &'a Model<'a>,
+    /// The targets that may be candidates; all if `None`.
+    pub open: Option<&'a OpenRows>,
+    /// For each target node, the anchor mass among its neighbours.
+    pub anchored: &'a [f32],
+    /// The steps that any walk may take.
+    pub budget: usize,
+    /// Only the leader and its closest rivals are wanted.
+    pub hasty: bool,
+    pub salt: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    pub target: NodeId,
+    /// The anchor mass that the pair would conserve.
+    pub shared: f32,
+    /// What the pair would add to the matching's score.
+    pub gain: f32,
+    /// The same with every differing edge at its full price: what candidates are ranked by.
+    pub score: f32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Anchor {
+    target: NodeId,
+    mass: f32,
+    /// [`Model::anchor_worth`] times the mass.
+    worth: f32,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    mass: f32,
+    worth: f32,
+}
+
+/// One thread's scratch space.
+#[derive(Default)]
+pub struct Walker {
+    anchors: Vec<Anchor>,
+    deferred: Vec<Anchor>,
+    tallies: Vec<Tally>,
+    touched: Vec<NodeId>,
+    /// For each target node, 1 more than its place in `deferred`, or 0.
+    marks: Vec<u32>,
+    candidates: Vec<Candidate>,
+}
+
+/// Walkers kept between rounds, since each holds arrays as long as the target graph.
+#[derive(Default)]
+pub struct Walkers(Mutex<Vec<Walker>>);
+
+impl Walkers {
+    /// Maps nodes in parallel. Once the job is cancelled the results are meaningless.
+    pub fn map<T: Send + Default + Clone>(
+        &self,
+        nodes: &[NodeId],
+        run: &Run,
+        visit: impl Fn(&mut Walker, NodeId) -> T + Sync,
+    ) -> Vec<T> {
+        let mut results = vec![T::default(); nodes.len()];
+        let pool = || self.0.lock().expect("no walk runs under this lock");
+        results.par_chunks_mut(CHUNK).zip(nodes.par_chunks(CHUNK)).for_each(|(results, nodes)| {
+            if !run.cancelled() {
+                let mut walker = pool().pop().unwrap_or_default();
+                results.iter_mut().zip(nodes).for_each(|(result, &node)| *result = visit(&mut walker, node));
+                pool().push(walker);
+            }
+        });
+        results
+    }
+}
+
+impl Walker {
+    /// Notes that a neighbour of the next node is matched to `target` with probability `mass`.
+    /// Give the neighbours of low degree first.
+    #[inline]
+    pub fn anchor(&mut self, model: &Model, (neighbour, kind): (NodeId, Kind), target: NodeId, mass: f32) {
+        self.anchors.push(Anchor { target, mass, worth: mass * model.anchor_worth(neighbour, target), kind });
+    }
+
+    /// Notes every neighbour of `source` that has a partner.
+    pub fn hard_anchors(&mut self, model: &Model, pairing: &Pairing, source: NodeId) {
+        for edge in model.problem.sides[0].edges(source).rev() {
+            pairing.target(edge.0).into_iter().for_each(|target| self.anchor(model, edge, target, 1.0));
+        }
+    }
+
+    /// The candidates of `source` from the anchors noted, in no order. `extra` are scored too.
+    pub fn candidates(
+        &mut self,
+        search: &Search,
+        source: NodeId,
+        extra: impl IntoIterator<Item = NodeId>,
+    ) -> &mut Vec<Candidate> {
+        let Search { model, anchored, .. } = *search;
+        self.tallies.resize(anchored.len(), Tally::default());
+        self.marks.resize(anchored.len(), 0);
+        let mass: f32 = self.anchors.iter().map(|anchor| anchor.mass).sum();
+        let degree = model.problem.sides[0].degree(source);
+        let budget = search.budget + STEPS_PER_EDGE * degree;
+        let lead = self.walk(search, source, budget);
+        if !self.deferred.is_empty() {
+            self.shortlist(search, source, budget, lead, mass);
+        }
+        for target in extra {
+            if self.tallies[target as usize].mass == 0.0 {
+                self.tallies[target as usize].mass = f32::MIN_POSITIVE;
+                self.touched.push(target);
+            }
+        }
+        self.confirm(model);
+
+        self.candidates.clear();
+        let jitter = combine(search.salt, source.into());
+        for target in self.touched.drain(..) {
+            let tally = std::mem::take(&mut self.tallies[target as usize]);
+            if model.problem.allows(source, target) {
+                let gain = tally.worth - tally.mass * model.commonness(source, target)
+                    + model.own_score(source, target);
+                let around = anchored[target as usize];
+                let unexplained = model.problem.sides[1].degree(target) as f32 - around;
+                let losses = |loss: [f32; 2]| loss[0] * mass + loss[1] * around;
+                let score = gain + tally.mass * model.unrefunded()
+                    - losses(model.full_loss)
+                    - model.misfit(degree as f32 - mass, unexplained);
+                // Among equals, each source node gets its own draw, so that they spread over the targets.
+                let tie = 0.01 * unit((jitter ^ u64::from(target)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+                self.candidates.push(Candidate {
+                    target,
+                    shared: tally.mass,
+                    gain: gain - losses(model.loss),
+                    score: score + tie,
+                });
+            }
+        }
+        &mut self.candidates
+    }
+
+    /// Tallies the anchors that fit the budget and defers the rest. Returns the mass of a leader that is safe.
+    fn walk(&mut self, search: &Search, source: NodeId, mut budget: usize) -> Option<f32> {
+        let (model, side) = (search.model, search.model.problem.sides[1]);
+        let (mut leader, mut best, mut second) = (NodeId::MAX, 0.0f32, 0.0f32);
+        let row_of = |node| search.open.map_or_else(|| side.neighbours(node), |open| open.row(node));
+        for anchor in self.anchors.drain(..) {
+            if search.hasty && best - second >= SAFE_LEAD {
+                self.deferred.push(anchor);
+                continue;
+            }
+            let row = row_of(anchor.target);
+            if row.len() > budget {
+                self.deferred.push(anchor);
+                continue;
+            }
+            budget -= row.len();
+            for (at, &target) in row.iter().enumerate() {
+                let tally = &mut self.tallies[target as usize];
+                if tally.mass == 0.0 {
+                    self.touched.push(target);
+                }
+                tally.mass += anchor.mass;
+                tally.worth += anchor.worth;
+                if !side.kinds.is_empty() {
+                    let kind = match search.open {
+                        Some(open) => open.kind(anchor.target, at),
+                        None => side.kind(side.adjacency.entries(anchor.target).start + at).reversed(),
+                    };
+                    tally.worth += anchor.mass * model.arc_worth(anchor.kind, kind);
+                }
+                if tally.mass > second {
+                    if target != leader {
+                        second = best.min(tally.mass);
+                    }
+                    if tally.mass > best {
+                        (leader, best) = (target, tally.mass);
+                    }
+                }
+            }
+        }
+        // With nothing but hubs to go by, a stretch of the smallest one's neighbours stands for all.
+        if let Some(hub) = self.deferred.first().filter(|_| self.touched.is_empty()) {
+            let row = row_of(hub.target);
+            let length = budget.min(SHORTLIST * 2).min(row.len());
+            let (own, degrees) = (model.problem.log_degree[0][source as usize], &model.problem.log_degree[1]);
+            let alike = row.partition_point(|&node| degrees[node as usize] > own + 0.1)
+                ..row.partition_point(|&node| degrees[node as usize] > own - 0.1);
+            let middle = alike.start + combine(search.salt, source.into()) as usize % (alike.len() + 1);
+            for &target in &row[middle.saturating_sub(length / 2).min(row.len() - length)..][..length] {
+                self.tallies[target as usize].mass = f32::MIN_POSITIVE;
+                self.touched.push(target);
+            }
+        }
+        (search.hasty && best - second >= SAFE_LEAD).then_some(best)
+    }
+
+    /// Cuts the touched targets down to those that the deferred anchors can afford to confirm.
+    fn shortlist(&mut self, search: &Search, source: NodeId, budget: usize, lead: Option<f32>, mass: f32) {
+        let (model, tallies) = (search.model, &mut self.tallies);
+        if let Some(best) = lead {
+            return self.touched.retain(|&target| {
+                let rival = tallies[target as usize].mass > (0.4 * best).max(1.0);
+                if !rival {
+                    tallies[target as usize] = Tally::default();
+                }
+                rival
+            });
+        }
+        let side = model.problem.sides[1];
+        if self.touched.len() <= SHORTLIST
+            || self.touched.iter().map(|&target| side.degree(target)).sum::<usize>() <= 4 * budget
+        {
+            return;
+        }
+        let walked = 1.0 - self.deferred.iter().map(|anchor| anchor.mass).sum::<f32>() / mass;
+        self.candidates.clear();
+        self.candidates.extend(self.touched.drain(..).map(|target| {
+            let Tally { mass: shared, worth } = tallies[target as usize];
+            let losses = walked
+                * model.full_loss[1]
+                * (search.anchored[target as usize] - mass * model.survival[0] / model.survival[1]).abs();
+            let score = worth - shared * model.commonness(source, target) - losses;
+            Candidate { target, shared, gain: 0.0, score }
+        }));
+        let (kept, _, _) =
+            self.candidates.select_nth_unstable_by(SHORTLIST, |a, b| b.score.total_cmp(&a.score));
+        self.touched.extend(kept.iter().map(|candidate| candidate.target));
+        self.candidates[SHORTLIST..]
+            .iter()
+            .for_each(|candidate| tallies[candidate.target as usize] = Tally::default());
+    }
+
+    /// Adds the deferred anchors to the tallies, from the candidates' side.
+    fn confirm(&mut self, model: &Model) {
+        let side = model.problem.sides[1];
+        let Some(last) = self.deferred.iter().map(|anchor| anchor.target).max() else { return };
+        for at in 0..self.deferred.len() {
+            let anchor = self.deferred[at];
+            match self.marks[anchor.target as usize] as usize {
+                0 => self.marks[anchor.target as usize] = at as u32 + 1,
+                first => {
+                    self.deferred[first - 1].mass += anchor.mass;
+                    self.deferred[first - 1].worth += anchor.worth;
+                }
+            }
+        }
+        for &target in &self.touched {
+            let tally = &mut self.tallies[target as usize];
+            let mut add = |anchor: &Anchor, kind: Kind| {
+                tally.mass += anchor.mass;
+                tally.worth += anchor.worth + anchor.mass * model.arc_worth(anchor.kind, kind);
+            };
+            if side.degree(target) > 32 * self.deferred.len() {
+                for (mark, anchor) in (1..).zip(&self.deferred) {
+                    if let Some(entry) = side
+                        .adjacency
+                        .entry(target, anchor.target)
+                        .filter(|_| self.marks[anchor.target as usize] == mark)
+                    {
+                        add(anchor, side.kind(entry));
+                    }
+                }
+                continue;
+            }
+            // Deferred anchors are mostly hubs, and hubs lead every row.
+            for (neighbour, kind) in side.edges(target).take_while(|edge| edge.0 <= last) {
+                if let Some(at) = self.marks[neighbour as usize].checked_sub(1) {
+                    add(&self.deferred[at as usize], kind);
+                }
+            }
+        }
+        self.deferred.drain(..).for_each(|anchor| self.marks[anchor.target as usize] = 0);
+    }
+}
+
+/// For each node of one side, how many of its neighbours have a partner.
+pub fn matched_neighbours(side: &Side, partners: &[NodeId]) -> Vec<f32> {
+    let count = |node| {
+        side.neighbours(node).iter().filter(|&&other| partners[other as usize] != NodeId::MAX).count() as f32
+    };
+    side.adjacency.nodes().into_par_iter().map(count).collect()
+}
