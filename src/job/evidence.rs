@@ -72,9 +72,10 @@ impl Evidence {
             tables::read_labels(bytes, names[side], limits)
         })?;
         let features = read_both(given, [Table::SourceFeatures, Table::TargetFeatures], |side, bytes| {
-            tables::read_features(bytes, names[side], limits)
+            tables::read_named_features(bytes, names[side], limits)
         })?;
 
+        let features = features.map(tables::match_feature_columns);
         let labels = labels.map(|rows| number_labels(rows, names));
         check_labels("seeds", &seeds, labels.as_ref(), names)?;
         if settings.seed_equal_names == Some(true) {
@@ -157,4 +158,22 @@ fn equal_names(names: [&Names; 2], seeds: &[(NodeId, NodeId)]) -> Result<Vec<(No
     }
     equal.retain(|&(u, v)| !taken[0][u as usize] && !taken[1][v as usize]);
     Ok(equal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::{Hints, read_graph};
+
+    #[test]
+    fn feature_columns_are_compared_by_name() {
+        let limits = Limits::default();
+        let graph = read_graph(b"a,b\n", &Hints::default(), &limits).unwrap().graph;
+        let given = Tables::from([
+            (Table::SourceFeatures, "node,x,y\na,1,2\nb,3,4\n".into()),
+            (Table::TargetFeatures, "node,y,x\na,2,1\nb,4,3\n".into()),
+        ]);
+        let evidence = Evidence::read([&graph; 2], &given, &Settings::default(), &limits).unwrap();
+        assert_eq!(evidence.knowledge.features.unwrap().map(|side| side.values), [[1.0, 2.0, 3.0, 4.0]; 2]);
+    }
 }
