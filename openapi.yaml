@@ -41,6 +41,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
     post:
       tags:
       - graphs
@@ -129,6 +132,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /graphs/{id}:
     get:
       tags:
@@ -157,6 +163,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
     delete:
       tags:
       - graphs
@@ -180,6 +189,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /healthz:
     get:
       tags:
@@ -244,6 +256,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
     post:
       tags:
       - jobs
@@ -303,6 +318,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}:
     get:
       tags:
@@ -351,6 +369,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
     delete:
       tags:
       - jobs
@@ -376,6 +397,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}/cancel:
     post:
       tags:
@@ -406,6 +430,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}/candidates:
     get:
       tags:
@@ -472,6 +499,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}/diff:
     get:
       tags:
@@ -540,6 +570,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}/events:
     get:
       tags:
@@ -585,6 +618,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}/interchangeable:
     get:
       tags:
@@ -653,6 +689,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}/iterations:
     get:
       tags:
@@ -699,6 +738,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}/iterations/{number}/anchors:
     get:
       tags:
@@ -769,6 +811,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}/matches:
     get:
       tags:
@@ -864,6 +909,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}/neighbourhood:
     get:
       tags:
@@ -910,6 +958,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /jobs/{id}/unmatched:
     get:
       tags:
@@ -976,6 +1027,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /readyz:
     get:
       tags:
@@ -2333,6 +2387,11 @@ components:
           type: string
           description: Its name.
           example: zed
+  securitySchemes:
+    api_key:
+      type: http
+      scheme: bearer
+      description: One of the server's `--api-keys`. A server without keys needs none.
 tags:
 - name: graphs
   description: Graphs that are uploaded once and used by any number of jobs.

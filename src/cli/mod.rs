@@ -1,5 +1,6 @@
 //! Flags, configuration and start-up.
 
+mod access;
 mod align;
 mod flags;
 mod output;

@@ -8,6 +8,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
+use super::access::Access;
 use super::flags::{Limits, LogFormat, Service};
 use super::{Exit, Failure};
 use crate::job::ByteSize;
@@ -26,23 +27,26 @@ pub struct Serve {
     #[command(flatten)]
     service: Service,
     #[command(flatten)]
+    access: Access,
+    #[command(flatten)]
     limits: Limits,
     /// The largest request body, as sent
     #[arg(long, env = "ITERALIGN_MAX_UPLOAD", value_name = "SIZE", default_value = "1GiB")]
     max_upload: ByteSize,
 }
 
-pub fn serve(Serve { listen, service, limits, max_upload }: Serve) -> Result<(), Failure> {
+pub fn serve(Serve { listen, service, access, limits, max_upload }: Serve) -> Result<(), Failure> {
+    let (addresses, access) = access.guard(&listen)?;
     run(&service, location(&service)?, async |store, workers, stop| {
         let cannot_listen = |error| Exit::System.because(format!("cannot listen on {listen}: {error}"));
-        let listener = TcpListener::bind(&listen).await.map_err(cannot_listen)?;
+        let listener = TcpListener::bind(&*addresses).await.map_err(cannot_listen)?;
         let config = http::Config {
             upload_bytes: max_upload.0 as usize,
             limits: limits.to_limits(),
             job_memory: workers.job_memory,
             threads: workers.threads,
         };
-        let router = http::router(store, config, stop.clone());
+        let router = http::router(store, config, access, stop.clone());
         // The only line on standard output, for people and for scripts that asked for port 0.
         let _ =
             writeln!(io::stdout(), "Listening on http://{}", listener.local_addr().map_err(cannot_listen)?);

@@ -1,5 +1,6 @@
 //! The HTTP API: one file per resource, the wire types, and one error type with public codes.
 
+mod access;
 mod events;
 mod extract;
 mod graphs;
@@ -15,6 +16,7 @@ mod spec;
 mod submit;
 mod wire;
 
+pub use access::Access;
 pub use server::serve;
 
 use std::sync::Arc;
@@ -81,7 +83,7 @@ impl Shared {
     }
 }
 
-pub fn router(store: Store, config: Config, stop: CancellationToken) -> Router {
+pub fn router(store: Store, config: Config, access: Access, stop: CancellationToken) -> Router {
     let body_limit = DefaultBodyLimit::max(config.upload_bytes);
     let small_uploads = Pool::new("read-small", config.threads, Priority::High);
     let large_uploads = Pool::new("read-large", config.threads, Priority::Low);
@@ -110,6 +112,7 @@ pub fn router(store: Store, config: Config, stop: CancellationToken) -> Router {
                 HeaderValue::from_static("nosniff"),
             ),
             CatchPanicLayer::custom(|_| Problem::from(Panicked).into_response()),
+            axum::middleware::from_fn_with_state(Arc::new(access), access::check),
             body_limit,
         ))
 }

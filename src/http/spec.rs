@@ -8,13 +8,14 @@ use axum::{Json, Router};
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::openapi::path::Operation;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{self, Content, Object, Ref, RefOr, ResponseBuilder, Schema};
 use utoipa::{OpenApi, PartialSchema, ToSchema};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::listing::ListFormat;
 use super::wire::Side;
-use super::{App, Problem, problem};
+use super::{App, Problem, access, problem};
 use crate::job::rows::{self, Rows};
 use crate::job::{ReadOptions, Settings};
 
@@ -53,9 +54,14 @@ pub fn outline() -> openapi::OpenApi {
 
 fn document() -> openapi::OpenApi {
     let mut document = super::api().into_openapi();
-    for item in document.paths.paths.values_mut() {
+    let mut bearer = Http::new(HttpAuthScheme::Bearer);
+    bearer.description = Some("One of the server's `--api-keys`. A server without keys needs none.".into());
+    document.components.get_or_insert_default().add_security_scheme("api_key", SecurityScheme::Http(bearer));
+    let key_or_none = vec![SecurityRequirement::new("api_key", [""; 0]), SecurityRequirement::default()];
+    for (path, item) in &mut document.paths.paths {
         for operation in [&mut item.get, &mut item.post, &mut item.delete].into_iter().flatten() {
             add_downloads(operation);
+            operation.security = (!access::is_public(path)).then(|| key_or_none.clone());
             let content = Content::new(Some(Ref::from_schema_name("Problem")));
             let problem = ResponseBuilder::new().description("The request failed; `code` says how.");
             let problem = problem.content(problem::MEDIA_TYPE, content).build();

@@ -1,5 +1,6 @@
 //! Tests of the real binary, as its users call it. They share one executable, since each costs a link.
 
+mod access;
 mod command_line;
 mod graphs;
 mod harness;
