@@ -9,6 +9,7 @@ mod iterations;
 mod job_request;
 mod jobs;
 mod listing;
+mod page;
 mod problem;
 mod results;
 mod server;
@@ -24,8 +25,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request};
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Redirect};
-use axum::routing::get;
+use axum::response::IntoResponse;
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
@@ -93,7 +93,7 @@ pub fn router(store: Store, config: Config, access: Access, stop: CancellationTo
     };
     Router::from(api())
         .merge(spec::routes())
-        .route("/", get(Redirect::temporary("docs/")))
+        .merge(page::routes())
         .fallback(Problem::new(StatusCode::NOT_FOUND, "not_found", "there is no such route; see /docs"))
         .method_not_allowed_fallback(async || {
             Problem::new(

@@ -6,6 +6,7 @@ mod graphs;
 mod harness;
 mod jobs;
 mod knowledge;
+mod page;
 mod queue;
 mod results;
 mod samples;

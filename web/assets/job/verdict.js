@@ -1,0 +1,79 @@
+// Where a job stands, in plain words.
+
+import { h } from "../dom.js";
+import { count, plural } from "../format.js";
+
+/** @type {Record<string, string>} */
+const PHASES = {
+  loading: "Loading the graphs",
+  seed: "Looking for the first anchors",
+  grow: "Growing from the anchors",
+  spread: "Spreading to the other nodes",
+  harden: "Choosing one partner for each node",
+  polish: "Polishing the matches",
+  repair: "Repairing doubtful regions",
+  restart: "Trying another start",
+  confidence: "Working out the confidence of each match",
+};
+
+/** @param {Job} job */
+export function verdict({ status, summary, progress, error }) {
+  if (summary) return judgement(summary);
+  if (status === "failed") return banner("poor", "The job failed", error?.message);
+  if (status === "cancelled")
+    return banner(
+      "plain",
+      "The job was cancelled",
+      "It has no matches. The iterations that it finished are below.",
+    );
+  if (status === "queued")
+    return banner(
+      "plain",
+      "Waiting for a worker",
+      "You can close this page. The job is stored, and stays in the list.",
+    );
+  const { phase, iteration, matched, total } = progress;
+  return banner(
+    "plain",
+    `${PHASES[phase] ?? "Aligning"}…`,
+    `${count(matched)} of ${count(total)} nodes matched after ${plural(iteration, "iteration")}.`,
+    h("progress", { max: total, value: matched, ariaLabel: "Matched nodes" }),
+  );
+}
+
+/** @param {Summary} summary */
+function judgement({
+  reliable,
+  advice,
+  matched,
+  expected_accuracy,
+  confidence_histogram,
+  time_limit_reached,
+}) {
+  const cutShort =
+    time_limit_reached && "The time limit ended the search, so this is the best alignment found by then.";
+  if (!reliable) {
+    return banner(
+      "poor",
+      "Do not rely on this alignment",
+      advice ?? "The graphs gave too little to go on.",
+      cutShort,
+    );
+  }
+  const sure = confidence_histogram.at(-1) ?? 0;
+  const expected = `Expect about ${count(Math.round(expected_accuracy * matched))} of the ${plural(matched, "match", "matches")} to be right.`;
+  const doubt =
+    sure === matched
+      ? "Each has a confidence of 90% or more."
+      : `Confidence is 90% or more for ${count(sure)} of them; check the rest before you use them.`;
+  if (expected_accuracy >= 0.9)
+    return banner("good", "The graphs align well", `${expected} ${doubt}`, advice, cutShort);
+  const headline =
+    expected_accuracy >= 0.5 ? "The graphs align in part" : "Most of these matches are guesses";
+  return banner("fair", headline, `${expected} ${doubt}`, advice, cutShort);
+}
+
+/** @param {"good" | "fair" | "poor" | "plain"} tone @param {string} headline @param {Child[]} lines */
+export function banner(tone, headline, ...lines) {
+  return h("div", `verdict ${tone}`, h("h2", {}, headline), ...lines.map((line) => line && h("p", {}, line)));
+}

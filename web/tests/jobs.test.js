@@ -1,0 +1,110 @@
+// Starting, following and stopping jobs.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { ROOT, launchBrowser, open, randomEdges } from "./harness.js";
+
+const browser = await launchBrowser();
+after(() => browser.close());
+
+const example = (name) => readFileSync(join(ROOT, "examples", name), "utf8");
+const file = (text) => ({ name: "file.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
+const click = (place, name) => place.getByRole("button", { name, exact: true }).click();
+const graphs = (nodes) => ({
+  source: { edges: randomEdges(nodes, "a") },
+  target: { edges: randomEdges(nodes, "b") },
+});
+
+test("two files are dropped in together, with seeds and truth", async (t) => {
+  const { page, server } = await open(t, browser);
+  await page.goto("/");
+  const dataTransfer = await page.evaluateHandle(
+    (texts) => {
+      const transfer = new DataTransfer();
+      texts.forEach((text, index) => transfer.items.add(new File([text], `<i>${index}.csv`)));
+      return transfer;
+    },
+    [example("source.csv"), example("target.csv")],
+  );
+  await page.dispatchEvent(".drop", "drop", { dataTransfer });
+  await page.getByText("Seeds, truth and other options").click();
+  // A pair that the graphs alone would never give shows that the seeds arrived.
+  await page.setInputFiles("[name=seeds]", file("Ada Cove,icy_yak\n"));
+  await page.setInputFiles("[name=truth]", file(example("truth.csv")));
+  await click(page, "Align");
+  await page.getByRole("heading", { name: "<i>0.csv → <i>1.csv" }).waitFor();
+  await page.getByText("Hits@1").waitFor();
+  await page.getByRole("row", { name: "Ada Cove icy_yak" }).waitFor();
+  assert.equal((await server.get("/jobs")).items.length, 1);
+});
+
+test("a refusal shows the server's message, at the field that caused it", async (t) => {
+  const { page } = await open(t, browser);
+  await page.goto("/");
+  for (const side of ["source", "target"])
+    await page.setInputFiles(`[name=${side}]`, file(example(`${side}.csv`)));
+  await page.setInputFiles("[name=seeds]", file("Ada Cove,icy_yak\nNobody,shy_crow\n"));
+  const answer = page.waitForResponse(/\/jobs$/);
+  await click(page, "Align");
+  assert.equal(await page.getByRole("alert").textContent(), (await (await answer).json()).detail);
+  assert.equal(await page.locator(":focus").getAttribute("name"), "seeds");
+  await click(page, "Clear Seeds");
+  await click(page, "Align");
+  await page.getByText("The graphs align well").waitFor();
+
+  await page.goto("/#/jobs/01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b");
+  assert.match(await page.getByRole("alert").textContent(), /job/);
+});
+
+test("a running job converges on screen, and can be cancelled", async (t) => {
+  const { page, server } = await open(t, browser);
+  const job = await server.submit({ ...graphs(15_000), method: "fast", batch: 1 });
+  await page.goto(`/#${job}`);
+  await page.locator(".step").nth(2).waitFor();
+  const before = await page.locator(".chart svg").getAttribute("aria-label");
+  await page.locator(`.chart svg:not([aria-label="${before}"])`).waitFor();
+  await page.getByRole("progressbar").waitFor();
+  await click(page, "Cancel");
+  await page.getByText("The job was cancelled").waitFor();
+  assert.equal((await server.get(job)).status, "cancelled");
+});
+
+test("the page picks a job up again after the server restarts", async (t) => {
+  const { page, server } = await open(t, browser, { flags: ["--workers", "0"] });
+  await page.goto(`/#${await server.submit(graphs(100))}`);
+  await page.getByText("Waiting for a worker").waitFor();
+  await server.kill();
+  await page.getByText("Reconnecting").waitFor();
+  await server.start();
+  await page.getByText("The graphs align well").waitFor();
+});
+
+test("the list cancels and deletes, and asks before deleting", async (t) => {
+  const { page, server } = await open(t, browser, { flags: ["--workers", "0"] });
+  const job = await server.submit(graphs(10));
+  await page.goto("/#/jobs");
+  await click(page, "Cancel");
+  await page.getByText("cancelled").waitFor();
+  await click(page, "Delete");
+  await click(page.getByRole("dialog"), "Not now");
+  assert.equal((await server.get(job)).status, "cancelled");
+  await click(page.locator(".jobs"), "Delete");
+  await click(page.getByRole("dialog"), "Delete");
+  await page.getByText("No jobs yet").waitFor();
+  assert.equal((await server.get(job)).code, "not_found");
+});
+
+test("the spec's browser works offline, and calls the server", async (t) => {
+  const { page, server } = await open(t, browser);
+  await page.goto("/");
+  await page.getByRole("link", { name: "API" }).click();
+  const health = page.locator(".opblock", { hasText: "/healthz" });
+  await health.locator(".opblock-summary-control").click();
+  const operations = Object.values((await server.get("/openapi.json")).paths).flatMap(Object.keys);
+  assert.equal(await page.locator(".opblock").count(), operations.length);
+  await click(health, "Try it out");
+  await click(health, "Execute");
+  await health.locator(".live-responses-table").getByText('"ok"').waitFor();
+});
