@@ -116,6 +116,11 @@ impl<'a> Builder<'a> {
         Self { hints, limits, nodes, names: None, edges, undirected_if_symmetric: false, input_bytes, notes }
     }
 
+    /// Forgets all that was read.
+    pub fn restart(&mut self) {
+        *self = Self::new(self.hints, self.limits, self.input_bytes);
+    }
+
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
     }

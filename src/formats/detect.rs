@@ -2,7 +2,7 @@
 
 use super::error::{Result, malformed, quote};
 use super::input::{after_keyword, lines};
-use super::{FORMAT_NAMES, gml, json, xml};
+use super::{FORMAT_NAMES, adjacency_list, foreign, gml, json, xml};
 
 /// The format that a hint names, also by its usual file extension.
 pub fn named(hint: &str) -> Result<&'static str> {
@@ -51,10 +51,11 @@ pub fn text(text: &str) -> Result<Option<&'static str>> {
         "leda.graph" => Ok(Some("leda")),
         "*vertices" | "*network" => Ok(Some("pajek")),
         _ if gml::starts_document(text) => Ok(Some("gml")),
-        "graph" | "digraph" | "strict" if first.contains('{') && text.trim_end().ends_with('}') => {
-            Err(malformed("Graphviz DOT is not supported; convert the file to GML or GraphML")
-                .within(text, first))
-        }
-        _ => Ok(None),
+        _ if adjacency_list::is_from_networkx(text) => Ok(Some("adjlist")),
+        _ => foreign::name(text).map_or(Ok(None), |name| {
+            let message =
+                format!("{name} is not supported; convert the file to GML, GraphML or an edge list");
+            Err(malformed(message).within(text, first))
+        }),
     }
 }

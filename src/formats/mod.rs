@@ -1,5 +1,6 @@
 //! Bytes to graphs and tables, and results to bytes.
 
+mod adjacency_list;
 mod builder;
 mod columns;
 mod declared;
@@ -7,6 +8,7 @@ mod delimited;
 mod detect;
 mod error;
 pub mod export;
+mod foreign;
 mod gexf;
 mod gml;
 mod graphml;
@@ -50,6 +52,7 @@ impl Hints {
 pub const FORMAT_NAMES: &[&str] = &[
     "edgelist",
     "adjacency",
+    "adjlist",
     "sif",
     "mtx",
     "graphml",
@@ -77,6 +80,19 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self { bytes: 2 << 30, nodes: 20_000_000, edges: 100_000_000, name_bytes: 1024, nesting: 64 }
+    }
+}
+
+impl Limits {
+    /// These limits, lowered so that reading a file takes about this much memory at most, besides
+    /// the file as it was given.
+    pub fn within_memory(self, bytes: usize) -> Self {
+        Self {
+            bytes: self.bytes.min(bytes / 4),
+            nodes: self.nodes.min(bytes / 400),
+            edges: self.edges.min(bytes / 56),
+            ..self
+        }
     }
 }
 
@@ -115,6 +131,7 @@ fn read_text(
         None => detect::text(text)?.unwrap_or_default(),
     };
     match format {
+        "adjlist" => adjacency_list::read(text, builder)?,
         "mtx" => matrix_market::read(text, builder)?,
         "graphml" => graphml::read(text, builder)?,
         "gml" => gml::read(text, builder)?,

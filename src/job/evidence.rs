@@ -75,7 +75,8 @@ impl Evidence {
             tables::read_named_features(bytes, names[side], limits)
         })?;
 
-        let features = features.map(tables::match_feature_columns);
+        let features = (features.map(tables::match_feature_columns).transpose())
+            .map_err(|error| Refusal::Unreadable { field: Table::TargetFeatures.name(), error })?;
         let labels = labels.map(|rows| number_labels(rows, names));
         check_labels("seeds", &seeds, labels.as_ref(), names)?;
         if settings.seed_equal_names == Some(true) {

@@ -149,3 +149,43 @@ fn a_large_file_equals_its_pairs() {
         assert_eq!(threads.install(|| refusal(text + "1,2,3")).line, Some(line));
     }
 }
+
+#[test]
+fn an_unusual_header_is_never_taken_for_an_edge() {
+    for (header, prefix) in [("boss,worker", "n"), ("Actor 1,Actor 2", "Ann"), ("Eater,Eaten", "sp")] {
+        let body: String = (0..9).map(|node| format!("{prefix}{node},{prefix}{}\n", node + 1)).collect();
+        assert!(read(format!("{header}\n{body}")).graph == read(&body).graph, "{header}");
+        // Far below, the row proves to be an edge.
+        let late = format!("{header}\n{}{header}\n", body.repeat(20));
+        assert_eq!(read(late).graph.edge_count(), 10);
+    }
+    let unclear = "boss,worker\nann,bob\nbob,cyd\n";
+    assert_eq!((refusal(unclear).fault, refusal(unclear).field), (Fault::Ambiguous, Some("header")));
+    let edges = |header| try_read(unclear, &Hints { header, ..Hints::default() }).unwrap().graph.edge_count();
+    assert_eq!([Some(true), Some(false)].map(edges), [2, 3]);
+    assert_reads(&[("ann,bob\nbob,cyd\n", "ann-bob bob-cyd"), ("ann,bob\ncyd,dan\n", "ann-bob cyd-dan")]);
+}
+
+#[test]
+fn adjacency_lists_are_read_and_other_lookalikes_are_refused() {
+    let networkx = |rows| format!("#script.py\n# GMT Sat Jan  2 09:00:00 2027\n# \n{rows}");
+    assert_reads(&[
+        (&networkx("a b c\nb c\nc\nd\n"), "a-b a-c b-c d"),
+        // As an edge list, the third column would be weights.
+        (&networkx("0 1 2\n1 2 3\n2 3 0\n3 0 1\n"), "0-1 0-2 0-3 1-2 1-3 2-3"),
+        (&networkx("a b,c\nc\n"), "a b-c"),
+        ("graph b {'weight': 2}\nb c {}\n", "b-c:1 b-graph:2"),
+    ]);
+    assert_refuses(&[
+        (&networkx("a b c\nb c\n"), 5, "cut short"),
+        (&networkx("a 1\nb {}\nb 0\n"), 5, "multiline"),
+        ("a b c\nb c\nc\n", 2, "adjlist"),
+        ("digraph{\na -> b\nb -> c\n}\n", 1, "DOT"),
+        ("/* made\nby hand */ // today\nstrict graph \"my net\"\n{\na -- b\n}\n// end\n", 1, "DOT"),
+        ("1 Ann\n2 Bob\n#\n1 2\n", 1, "TGF"),
+        ("# a\nb 1.5\n# b\nc 2\n", 2, "LGL"),
+        ("c note\np edge 3 2\ne 1 2\ne 2 3\n", 1, "DIMACS"),
+    ]);
+    let hints = Hints { format: Some("adjlist".into()), ..Hints::default() };
+    assert_eq!(show(&try_read("a b c\nb c\n", &hints).unwrap().graph), "a-b a-c b-c");
+}

@@ -109,10 +109,13 @@ fn labels_and_features() {
 fn feature_columns_go_by_name_where_both_tables_have_the_same_names() {
     let table =
         |text: &str| read_named_features(text.as_bytes(), &names(&["a"]), &Limits::default()).unwrap();
-    for target in ["Z,node,X,y\n3,a,1,2", "node,y,x,other\na,1,2,3", "a,1,2,3"] {
-        let [source, target] = match_feature_columns([table("node,x,y,z\na,1,2,3"), table(target)]);
+    for target in ["Z,node,X,y\n3,a,1,2", "node,x,p,other\na,1,2,3", ",gene_name,x,y,z\n0,a,1,2,3", "a,1,2,3"]
+    {
+        let [source, target] = match_feature_columns([table("node,x,y,z\na,1,2,3"), table(target)]).unwrap();
         assert_eq!(source, target);
     }
+    let crossed = match_feature_columns([table("node,x,y,z\na,1,2,3"), table("node,y,x,other\na,2,1,3")]);
+    assert_eq!(crossed.unwrap_err().fault, Fault::Ambiguous);
 }
 
 const COLUMNS: [&str; 4] = ["source", "target", "confidence", "iteration"];

@@ -7,7 +7,7 @@ use super::rows::{BLANKS, Row};
 use super::sample::{Sample, is_numeric};
 use crate::formats::builder::{Builder, Way};
 use crate::formats::columns::{self, EdgeColumns};
-use crate::formats::error::{Result, malformed};
+use crate::formats::error::{Result, ambiguous, malformed};
 use crate::formats::input::{after_keyword, lines};
 use crate::formats::numbers::Decimals;
 
@@ -44,6 +44,18 @@ impl Layout {
         if width < 2 {
             let message = "an edge needs two cells, separated by a comma, a semicolon, a tab or spaces";
             return Err(malformed(message).at(sample.text, body.first().map_or(0, |row| row.start)));
+        }
+
+        // Without this, the complaint would be of unclear columns or of one row's width.
+        let widths: HashSet<_> = body.iter().map(|row| row.cells.len()).collect();
+        if !named
+            && widths.len() > 2
+            && body.iter().map(|row| row.cell(0)).collect::<HashSet<_>>().len() == body.len()
+        {
+            let message =
+                "the rows differ in length; if each is a node and its neighbours, set format to adjlist";
+            let odd = body.iter().find(|row| row.cells.len() != width).map_or(0, |row| row.start);
+            return Err(ambiguous("format", message).at(sample.text, odd));
         }
 
         let attribute_column =

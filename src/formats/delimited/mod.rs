@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod edge_list;
+mod first_row;
 mod header;
 mod layout;
 pub mod rows;
@@ -10,7 +11,10 @@ mod sif;
 mod tokens;
 
 use super::builder::Builder;
-use super::error::{Result, malformed};
+use super::error::{Result, ambiguous, malformed};
+use crate::formats::Hints;
+use crate::graph::Names;
+use first_row::FirstRow;
 use layout::Layout;
 use sample::Sample;
 
@@ -36,5 +40,24 @@ pub fn read(text: &str, wanted: Option<&str>, builder: &mut Builder) -> Result<&
         return sif::read(text, builder).map(|()| "sif");
     }
     let layout = Layout::of(&sample, &header, builder)?;
-    edge_list::read(text, &layout, builder).map(|()| "edgelist")
+    edge_list::read(text, &layout, builder)?;
+    if header.names.is_some() || hints.header.is_some() {
+        return Ok("edgelist");
+    }
+    // Only the whole file shows whether the first row's cells are nodes.
+    let nodes = builder.names.as_ref().map_or(0, Names::len);
+    match first_row::judge(header.body, layout.columns.ends, &builder.edges, nodes) {
+        FirstRow::Edge => {}
+        FirstRow::Header => {
+            builder.restart();
+            let header = header::find(&sample, &Hints { header: Some(true), ..hints.clone() })?;
+            edge_list::read(text, &Layout::of(&sample, &header, builder)?, builder)?;
+        }
+        FirstRow::Unclear => {
+            let message =
+                "this row may be a header, as its cells occur nowhere else; set header to true or false";
+            return Err(ambiguous("header", message).at(text, header.body[0].start));
+        }
+    }
+    Ok("edgelist")
 }

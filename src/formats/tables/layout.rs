@@ -1,5 +1,7 @@
 //! Where a delimited table's rows begin, and which columns count. The graphs' names are the evidence.
 
+use std::collections::HashSet;
+
 use super::lookup::Lookup;
 use crate::formats::columns::{self, find_ends, find_node};
 use crate::formats::delimited::rows::{BLANKS, Row};
@@ -76,6 +78,7 @@ impl Layout {
         let nodes = match header.and_then(|row| named_nodes(row, graphs)) {
             Some(named) => named.iter().map(|column| column + shift).collect(),
             None if graphs.len() == 2 => vec![index, index + 1],
+            None if index == 1 && has_nodes_after_index(body, width, &graphs[0])? => vec![1],
             None => vec![0],
         };
         let others: Vec<_> = (index..width).filter(|column| !nodes.contains(column)).collect();
@@ -110,6 +113,21 @@ fn best_sample<'a>(text: &'a str, graphs: &[Lookup]) -> Result<Sample<'a>> {
     }
     let mut others = SEPARATORS.iter().map(|&separator| Sample::under(text, separator));
     Ok(others.find(|sample| known(sample) > 0).unwrap_or(usual))
+}
+
+/// pandas and R write row numbers first, under no name, unless the nodes are the index.
+fn has_nodes_after_index(body: &[Row], width: usize, graph: &Lookup) -> Result<bool> {
+    let all_nodes = |column| body.iter().all(|row| graph.knows(row.cell(column)));
+    let counts_from = |first: usize| body.iter().zip(first..).all(|(row, n)| row.cell(0) == n.to_string());
+    let distinct = body.iter().map(|row| row.cell(1)).collect::<HashSet<_>>().len() == body.len();
+    if width < 3 || body.is_empty() || !distinct || !all_nodes(1) {
+        return Ok(false);
+    }
+    if all_nodes(0) && (counts_from(0) || counts_from(1)) {
+        let message = "either of the first two columns may hold the nodes; call one \"node\" in the header";
+        return Err(ReadError::new(Fault::Ambiguous, message));
+    }
+    Ok(!all_nodes(0))
 }
 
 fn named_nodes(row: &Row, graphs: &[Lookup]) -> Option<Vec<usize>> {

@@ -103,19 +103,28 @@ pub struct NamedFeatures {
     columns: Vec<String>,
 }
 
-/// Puts the target's columns in the source's order, if both headers have the same names.
-pub fn match_feature_columns([source, mut target]: [NamedFeatures; 2]) -> [Features; 2] {
+/// Puts the target's columns in the source's order, if both headers have the same names. Other
+/// columns go by position, which must not part two of one name.
+pub fn match_feature_columns([source, mut target]: [NamedFeatures; 2]) -> Result<[Features; 2], ReadError> {
     let places: HashMap<_, _> = target.columns.iter().zip(0..).collect();
-    let order: Option<Vec<usize>> = source.columns.iter().map(|name| places.get(name).copied()).collect();
-    let is_reordering = |order: &Vec<usize>| {
-        let width = target.features.width;
-        width > 0 && order.len() == width && order.iter().collect::<HashSet<_>>().len() == width
+    let order: Vec<usize> = source.columns.iter().filter_map(|name| places.get(name).copied()).collect();
+    let width = target.features.width;
+    let parted = |(place, name): &(usize, &String)| {
+        places.contains_key(name) && target.columns.get(*place) != Some(name)
     };
-    if let Some(order) = order.filter(is_reordering) {
-        let rows = target.features.values.chunks(order.len());
+    if let Some((_, name)) = source.columns.iter().enumerate().find(parted) {
+        if source.columns.len() != width || order.iter().collect::<HashSet<_>>().len() != width {
+            let message = format!(
+                "the column {} has another place in the source's table, and the headers differ; \
+                give both tables the same column names",
+                quote(name)
+            );
+            return Err(ReadError::new(Fault::Ambiguous, message));
+        }
+        let rows = target.features.values.chunks(width);
         target.features.values = rows.flat_map(|row| order.iter().map(|&column| row[column])).collect();
     }
-    [source.features, target.features]
+    Ok([source.features, target.features])
 }
 
 /// As [`read_features`], for one of two tables that go on to [`match_feature_columns`].
