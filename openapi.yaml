@@ -1030,6 +1030,31 @@ paths:
       security:
       - api_key: []
       - {}
+  /metrics:
+    get:
+      tags:
+      - operations
+      summary: Get the metrics
+      description: 'For Prometheus: the queue''s depth, and this process''s job times by phase, failures and HTTP latency.'
+      operationId: get_metrics
+      responses:
+        '200':
+          description: The metrics.
+          content:
+            application/openmetrics-text:
+              schema:
+                type: string
+              example: |
+                iteralign_queue_depth 3
+        default:
+          description: The request failed; `code` says how.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
   /readyz:
     get:
       tags:

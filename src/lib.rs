@@ -6,5 +6,6 @@ pub mod formats;
 pub mod graph;
 pub mod http;
 pub mod job;
+mod metrics;
 pub mod store;
 pub mod worker;

@@ -17,7 +17,7 @@ use crate::formats::export::RowFormat;
 use crate::formats::{Fault, ReadError, read_graph};
 use crate::graph::Graph;
 use crate::job::rows::{self, MatchFilter};
-use crate::job::{self, Aligned, Evidence, ReadOptions, Refusal, Settings, Table, Tables};
+use crate::job::{self, Aligned, ByteSize, Evidence, ReadOptions, Refusal, Settings, Table, Tables};
 
 pub const AFTER_HELP: &str = "\
 Examples:
@@ -145,7 +145,8 @@ impl Align {
         let graphs = [self.read_graph(&self.source)?, self.read_graph(&self.target)?];
         let pair = graphs.each_ref().map(|graph| &**graph);
         let evidence = self.read_evidence(pair)?;
-        let plan = job::plan(pair.map(Shape::of), &self.settings, &evidence, self.resources.job_memory());
+        let plan =
+            job::plan(pair.map(Shape::of), &self.settings, &evidence, self.resources.job_memory(ByteSize(0)));
         let plan = plan.map_err(|refusal| self.explain(refusal))?;
         let total = pair[0].node_count().min(pair[1].node_count());
         let ran = job::run(pair, &self.settings, &evidence, &Bar::new(total, self.outputs.quiet));

@@ -15,7 +15,7 @@ pub struct Resources {
     #[arg(long, env = "ITERALIGN_THREADS", value_name = "N")]
     threads: Option<NonZero<usize>>,
     /// Memory for jobs, such as 8GiB. A job that needs more is refused [default: 3/4 of the
-    /// container's or machine's]
+    /// container's or machine's; 3/5 for `serve`]
     #[arg(long, env = "ITERALIGN_JOB_MEMORY", value_name = "SIZE")]
     job_memory: Option<ByteSize>,
 }
@@ -25,8 +25,9 @@ impl Resources {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
     }
 
-    pub fn job_memory(&self) -> ByteSize {
-        self.job_memory.unwrap_or_else(default_job_memory)
+    /// `uploads` is the memory that the same process keeps for them.
+    pub fn job_memory(&self, uploads: ByteSize) -> ByteSize {
+        self.job_memory.unwrap_or_else(|| default_job_memory(uploads))
     }
 }
 
@@ -89,7 +90,7 @@ pub struct Service {
     #[arg(long, env = "ITERALIGN_MAX_ATTEMPTS", value_name = "N", default_value_t = 5)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     max_attempts: u32,
-    /// What to log, such as `warn` or `info,tower_http=debug`
+    /// What to log, such as `warn` or `info,iteralign::http=debug`
     #[arg(long, env = "ITERALIGN_LOG", value_name = "FILTER", default_value = "info,sqlx=error")]
     pub log: String,
     /// The form of the log, which goes to standard error
@@ -100,11 +101,11 @@ pub struct Service {
 }
 
 impl Service {
-    pub fn worker_config(&self) -> worker::Config {
+    pub fn worker_config(&self, uploads: ByteSize) -> worker::Config {
         worker::Config {
             workers: self.workers,
             threads: self.resources.threads(),
-            job_memory: self.resources.job_memory(),
+            job_memory: self.resources.job_memory(uploads),
             lease: Duration::from_secs(self.lease_seconds.into()),
             max_attempts: self.max_attempts,
         }

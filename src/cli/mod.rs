@@ -5,6 +5,7 @@ mod align;
 mod flags;
 mod output;
 mod progress;
+mod serve_limits;
 mod service;
 
 use std::fmt::Display;
@@ -27,9 +28,9 @@ enum Command {
     #[command(after_help = align::AFTER_HELP)]
     Align(Box<align::Align>),
     /// Run the HTTP API and its workers
-    Serve(service::Serve),
+    Serve(Box<service::Serve>),
     /// Run workers alone, for the jobs in a PostgreSQL database
-    Worker(flags::Service),
+    Worker(service::Work),
 }
 
 /// The exit codes other than 0.
@@ -55,8 +56,8 @@ impl Exit {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Align(command) => command.run(),
-        Command::Serve(command) => service::serve(command),
-        Command::Worker(flags) => service::work(flags),
+        Command::Serve(command) => service::serve(*command),
+        Command::Worker(command) => service::work(command),
     };
     let Err(Failure(exit, reason)) = outcome else { return ExitCode::SUCCESS };
     say(format_args!("error: {reason}"));

@@ -1,15 +1,17 @@
 //! `iteralign serve` and `iteralign worker`
 
 use std::io::{self, IsTerminal, Write};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use clap::Args;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
 use super::access::Access;
-use super::flags::{Limits, LogFormat, Service};
+use super::flags::{LogFormat, Service};
+use super::serve_limits::ServeLimits;
 use super::{Exit, Failure};
 use crate::job::ByteSize;
 use crate::store::{Location, Store};
@@ -29,38 +31,75 @@ pub struct Serve {
     #[command(flatten)]
     access: Access,
     #[command(flatten)]
-    limits: Limits,
-    /// The largest request body, as sent
-    #[arg(long, env = "ITERALIGN_MAX_UPLOAD", value_name = "SIZE", default_value = "1GiB")]
-    max_upload: ByteSize,
+    limits: ServeLimits,
 }
 
-pub fn serve(Serve { listen, service, access, limits, max_upload }: Serve) -> Result<(), Failure> {
+#[derive(Args)]
+pub struct Work {
+    /// An address for /metrics, /healthz and /readyz [default: none]
+    #[arg(long, env = "ITERALIGN_METRICS_LISTEN", value_name = "HOST:PORT")]
+    metrics_listen: Option<String>,
+    #[command(flatten)]
+    service: Service,
+    #[command(flatten)]
+    access: Access,
+}
+
+pub fn serve(Serve { listen, service, access, limits }: Serve) -> Result<(), Failure> {
     let (addresses, access) = access.guard(&listen)?;
-    run(&service, location(&service)?, async |store, workers, stop| {
-        let cannot_listen = |error| Exit::System.because(format!("cannot listen on {listen}: {error}"));
-        let listener = TcpListener::bind(&*addresses).await.map_err(cannot_listen)?;
-        let config = http::Config {
-            upload_bytes: max_upload.0 as usize,
-            limits: limits.to_limits(),
-            job_memory: workers.job_memory,
-            threads: workers.threads,
-        };
-        let router = http::router(store, config, access, stop.clone());
-        // The only line on standard output, for people and for scripts that asked for port 0.
-        let _ =
-            writeln!(io::stdout(), "Listening on http://{}", listener.local_addr().map_err(cannot_listen)?);
-        Ok(http::serve(listener, router, stop))
+    allow_all_descriptors();
+    run(&service, location(&service)?, limits.upload_memory(), async |store, workers, stop| {
+        let router = http::router(store, limits.http_config(&workers), access, stop.clone());
+        Ok(http::serve(bind(&listen, &addresses)?, router, limits.clients(), stop))
     })
 }
 
-pub fn work(service: Service) -> Result<(), Failure> {
+pub fn work(Work { metrics_listen, service, access }: Work) -> Result<(), Failure> {
+    const SCRAPERS: http::Clients = http::Clients { connections: 64, timeout: Duration::from_secs(10) };
     let location @ Location::Postgres(_) = location(&service)? else {
         return Err(
             Exit::Usage.because("a worker needs --database postgres://…; with SQLite, `serve` runs the jobs")
         );
     };
-    run(&service, location, async |_, _, _| Ok(async {}))
+    let Some(listen) = metrics_listen else {
+        return run(&service, location, ByteSize(0), async |_, _, _| Ok(async {}));
+    };
+    let (addresses, access) = access.guard(&listen)?;
+    run(&service, location, ByteSize(0), async |store, _, stop| {
+        Ok(http::serve(bind(&listen, &addresses)?, http::operations_router(store, access), SCRAPERS, stop))
+    })
+}
+
+/// Listens on the first address that it can.
+fn bind(listen: &str, addresses: &[SocketAddr]) -> Result<TcpListener, Failure> {
+    /// Past the usual 128, a client that connects in a crowd waits a second to try again.
+    const BACKLOG: u32 = 4096;
+    let bind = |&address: &SocketAddr| {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        Ok((socket.local_addr()?, socket.listen(BACKLOG)?))
+    };
+    let none = Err(io::Error::from(io::ErrorKind::AddrNotAvailable));
+    let bound = addresses.iter().fold(none, |bound, address| bound.or_else(|_| bind(address)));
+    let (address, listener) =
+        bound.map_err(|error| Exit::System.because(format!("cannot listen on {listen}: {error}")))?;
+    // The only line on standard output, for people and for scripts that asked for port 0.
+    let _ = writeln!(io::stdout(), "Listening on http://{address}");
+    Ok(listener)
+}
+
+/// The usual soft limit of 1,024 would let clients leave the database without a descriptor.
+fn allow_all_descriptors() {
+    #[cfg(unix)]
+    // SAFETY: both calls get a pointer to a live value of the type that they take.
+    unsafe {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) == 0 {
+            limit.rlim_cur = limit.rlim_max;
+            libc::setrlimit(libc::RLIMIT_NOFILE, &raw const limit);
+        }
+    }
 }
 
 /// Parsed here because clap would repeat a mistyped URL, password and all.
@@ -72,13 +111,14 @@ fn location(service: &Service) -> Result<Location, Failure> {
 fn run<F: Future<Output = ()> + Send + 'static>(
     service: &Service,
     location: Location,
+    upload_memory: ByteSize,
     prepare: impl AsyncFnOnce(Store, worker::Config, CancellationToken) -> Result<F, Failure>,
 ) -> Result<(), Failure> {
     start_logging(service)?;
     let system = |error: io::Error| Exit::System.because(error);
     let runtime = tokio::runtime::Runtime::new().map_err(system)?;
     let outcome = runtime.block_on(async {
-        let (config, stop) = (service.worker_config(), CancellationToken::new());
+        let (config, stop) = (service.worker_config(upload_memory), CancellationToken::new());
         let cache_bytes = (config.job_memory.0 / 16).min(MOST_CACHE_BYTES);
         let store = Store::open(&location, cache_bytes).await.map_err(|error| Exit::System.because(error))?;
         let signal = stop_signal().map_err(system)?;

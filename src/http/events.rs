@@ -5,6 +5,7 @@ use axum::http::HeaderMap;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use futures_util::{StreamExt, stream};
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::extract::{Id, Query};
 use super::wire::Job;
@@ -35,7 +36,8 @@ pub async fn stream_events(
     let last =
         last.ok_or_else(|| Problem::bad_parameter("Last-Event-ID", "must be an iteration's number"))?;
     app.store.job(&id).await?;
-    let follower = Follower { changed: app.store.subscribe(Topic::Changed(&id)), app, id, last, sent: None };
+    let (_place, changed) = (app.place_to_wait()?, app.store.subscribe(Topic::Changed(&id)));
+    let follower = Follower { _place, changed, app, id, last, sent: None };
     let batches = stream::unfold(follower, async |mut follower| {
         // On an error the stream just closes, and a client that reconnects is told why.
         Some((follower.next().await.ok()??, follower))
@@ -45,6 +47,7 @@ pub async fn stream_events(
 }
 
 struct Follower {
+    _place: OwnedSemaphorePermit,
     app: App,
     id: String,
     changed: Subscription,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
+use axum::body::Body;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
@@ -135,26 +135,12 @@ impl Prefer {
     }
 }
 
-/// Refuses a body that announces a length over the limit, before any of it is read.
-pub fn announced_length(body: &Body, limit: usize) -> Result<usize, Problem> {
-    usize::try_from(body.size_hint().lower())
-        .ok()
-        .filter(|&length| length <= limit)
-        .ok_or(Problem::too_large(limit))
-}
-
-/// Reads into one buffer as the bytes arrive; `axum::body::to_bytes` would hold them twice.
-pub async fn read_body(body: Body, limit: usize) -> Result<Bytes, Problem> {
-    /// An announced length is trusted only this far.
-    const MOST_RESERVED: usize = 256 << 20;
-    let mut bytes = Vec::with_capacity(announced_length(&body, limit)?.min(MOST_RESERVED));
-    let mut pieces = body.into_data_stream();
+/// Reads an admitted body into one buffer; `axum::body::to_bytes` would hold it twice.
+pub async fn read_body(body: Body) -> Result<Bytes, Problem> {
+    let (mut pieces, mut bytes) = (body.into_data_stream(), Vec::new());
     while let Some(piece) = pieces.next().await {
-        let piece = piece.map_err(|_| Problem::malformed("the body ended early"))?;
-        if bytes.len() + piece.len() > limit {
-            return Err(Problem::too_large(limit));
-        }
-        bytes.extend_from_slice(&piece);
+        bytes.extend_from_slice(&piece.map_err(|error| Problem::behind(&error, "the body ended early"))?);
     }
+    bytes.shrink_to_fit();
     Ok(bytes.into())
 }

@@ -41,9 +41,13 @@ pub async fn upload_graph(
     Query(upload, options): Query<Upload, ReadOptions>,
     body: Body,
 ) -> Result<impl IntoResponse, Problem> {
-    let (hints, limits) = (options.to_hints(upload.directed), app.config.limits);
-    let bytes = read_body(body, app.config.upload_bytes).await?;
-    let new = app.parse(bytes.len(), move || read_upload(upload.name, &bytes, &hints, &limits)).await?;
+    let (held, body) = app.intake.admit(body).await?;
+    let (hints, bytes) = (options.to_hints(upload.directed), read_body(body).await?);
+    let read = held.read(bytes.len(), move |room| {
+        let (name, bytes, hints) = (upload.name.clone(), bytes.clone(), hints.clone());
+        room.run(move |allowance| read_upload(name, &bytes, &hints, &allowance.limits(1)))
+    });
+    let new = read.await?;
     let graph = Graph::from(app.store.add_graph(new).await?);
     Ok((StatusCode::CREATED, [(header::LOCATION, format!("/graphs/{}", graph.id))], Json(graph)))
 }

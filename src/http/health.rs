@@ -1,15 +1,18 @@
-//! `/healthz` and `/readyz`
+//! `/healthz`, `/readyz` and `/metrics`
 
 use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Problem;
 use super::extract::Query;
-use super::{App, Problem};
+use crate::metrics::METRICS;
+use crate::store::{Status, Store};
 
 /// Shorter than a probe's usual patience, so that it gets an answer and not a timeout.
 const DATABASE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -41,9 +44,23 @@ pub async fn check_liveness(_: Query) -> Json<Health> {
 /// 503 while the database does not answer.
 #[utoipa::path(get, path = "/readyz", tag = "operations",
     responses((status = 200, description = "The database answers.", body = Health)))]
-pub async fn check_readiness(State(app): State<App>, _: Query) -> Result<Json<Health>, Problem> {
+pub async fn check_readiness(State(store): State<Store>, _: Query) -> Result<Json<Health>, Problem> {
     let silent =
         || Problem::new(StatusCode::SERVICE_UNAVAILABLE, "database_unavailable", "the database is silent");
-    tokio::time::timeout(DATABASE_TIMEOUT, app.store.check()).await.map_err(|_| silent())??;
+    tokio::time::timeout(DATABASE_TIMEOUT, store.check()).await.map_err(|_| silent())??;
     Ok(HEALTHY)
+}
+
+/// Get the metrics
+///
+/// For Prometheus: the queue's depth, and this process's job times by phase, failures and HTTP latency.
+#[utoipa::path(get, path = "/metrics", tag = "operations",
+    responses((status = 200, description = "The metrics.", content_type = "application/openmetrics-text",
+        body = String, example = "iteralign_queue_depth 3\n")))]
+pub async fn get_metrics(State(store): State<Store>, _: Query) -> impl IntoResponse {
+    let count =
+        async { tokio::try_join!(store.count_jobs(Status::Queued), store.count_jobs(Status::Running)) };
+    let jobs = tokio::time::timeout(DATABASE_TIMEOUT, count).await.ok().and_then(Result::ok);
+    let media_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    ([(header::CONTENT_TYPE, media_type)], METRICS.scrape(jobs.map(Into::into)))
 }

@@ -5,7 +5,6 @@ use std::fmt;
 
 use axum::extract::Multipart;
 use axum::extract::multipart::MultipartError;
-use axum::http::StatusCode;
 use bytes::Bytes;
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -68,10 +67,9 @@ impl Parts {
         Ok(parts)
     }
 
-    pub async fn from_form(mut form: Multipart, limit: usize) -> Result<Self, Problem> {
-        let problem = |error: MultipartError| match error.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => Problem::too_large(limit),
-            _ => Problem::malformed(format!("the form is damaged: {}", error.body_text())),
+    pub async fn from_form(mut form: Multipart) -> Result<Self, Problem> {
+        let problem = |error: MultipartError| {
+            Problem::behind(&error, format!("the form is damaged: {}", error.body_text()))
         };
         let mut parts = Self::default();
         while let Some(field) = form.next_field().await.map_err(problem)? {

@@ -61,10 +61,14 @@ pub async fn get_job(
 /// The job once it has ended, the time is up or the server stops.
 pub async fn wait_for_end(app: &App, id: &str, wait: Duration) -> Result<JobRecord, Problem> {
     let (mut ended, deadline) = (app.store.subscribe(Topic::Ended(id)), Instant::now() + wait);
+    let mut place = None;
     loop {
         let job = app.store.job(id).await?;
         if job.status.is_final() || Instant::now() >= deadline || app.stop.is_cancelled() {
             return Ok(job);
+        }
+        if place.is_none() {
+            place = Some(app.place_to_wait()?);
         }
         app.stop.run_until_cancelled(timeout_at(deadline, ended.wait())).await;
     }

@@ -5,10 +5,12 @@ mod events;
 mod extract;
 mod graphs;
 mod health;
+mod intake;
 mod iterations;
 mod job_request;
 mod jobs;
 mod listing;
+mod observe;
 mod page;
 mod problem;
 mod results;
@@ -18,32 +20,45 @@ mod submit;
 mod wire;
 
 pub use access::Access;
-pub use server::serve;
+pub use server::{Clients, serve};
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, Request};
+use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::IntoResponse;
+use axum::routing::get;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
-use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
 use tower_http::set_header::SetResponseHeaderLayer;
-use tower_http::trace::TraceLayer;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::formats::Limits;
 use crate::job::ByteSize;
 use crate::store::Store;
-use crate::worker::{Panicked, Pool, Priority};
+use crate::worker::Panicked;
+use intake::Intake;
 use problem::Problem;
 
 #[derive(Clone, Debug)]
 pub struct Config {
     /// The largest request body, as sent.
     pub upload_bytes: usize,
+    /// For all uploads in flight.
+    pub upload_memory: usize,
+    /// The most uploads in flight.
+    pub uploads: usize,
+    /// The most queued jobs.
+    pub queue: u64,
+    /// The most requests that wait for a job or follow it.
+    pub waiting: usize,
+    /// How long a body may stall.
+    pub client_timeout: Duration,
     pub limits: Limits,
     /// A job that needs more is refused.
     pub job_memory: ByteSize,
@@ -57,22 +72,22 @@ struct Shared {
     config: Config,
     /// Ends waits and event streams when the server stops.
     stop: CancellationToken,
-    small_uploads: Pool,
-    large_uploads: Pool,
+    intake: Arc<Intake>,
+    waiting: Arc<Semaphore>,
 }
 
 type App = Arc<Shared>;
 
+impl axum::extract::FromRef<App> for Store {
+    fn from_ref(app: &App) -> Self {
+        app.store.clone()
+    }
+}
+
 impl Shared {
-    /// Parses off tokio's threads, and never a small upload behind a large one.
-    async fn parse<T: Send + 'static>(
-        &self,
-        bytes: usize,
-        work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
-    ) -> Result<T, Problem> {
-        const SMALL_BYTES: usize = 1 << 20;
-        let pool = if bytes <= SMALL_BYTES { &self.small_uploads } else { &self.large_uploads };
-        pool.run(work).await?
+    fn place_to_wait(&self) -> Result<OwnedSemaphorePermit, Problem> {
+        let detail = "too many requests are waiting for jobs (--max-waiting); poll without waiting";
+        self.waiting.clone().try_acquire_owned().map_err(|_| Problem::busy("too_many_waiting", detail))
     }
 
     /// Frees what was just deleted. The deletion stands even if this fails; upkeep tries again.
@@ -84,16 +99,22 @@ impl Shared {
 }
 
 pub fn router(store: Store, config: Config, access: Access, stop: CancellationToken) -> Router {
-    let body_limit = DefaultBodyLimit::max(config.upload_bytes);
-    let small_uploads = Pool::new("read-small", config.threads, Priority::High);
-    let large_uploads = Pool::new("read-large", config.threads, Priority::Low);
-    let span = |request: &Request| {
-        let request_id = request.headers().get("x-request-id").and_then(|id| id.to_str().ok());
-        tracing::info_span!("request", request_id, method = %request.method(), path = request.uri().path())
-    };
-    Router::from(api())
-        .merge(spec::routes())
-        .merge(page::routes())
+    let (intake, waiting) = (Intake::new(&config), Arc::new(Semaphore::new(config.waiting)));
+    let routes = Router::from(api()).merge(spec::routes()).merge(page::routes());
+    guarded(routes, access).with_state(Arc::new(Shared { store, config, stop, intake, waiting }))
+}
+
+/// The probes and metrics alone, for a process with no API.
+pub fn operations_router(store: Store, access: Access) -> Router {
+    let routes = Router::new()
+        .route("/healthz", get(health::check_liveness))
+        .route("/readyz", get(health::check_readiness))
+        .route("/metrics", get(health::get_metrics));
+    guarded(routes, access).with_state(store)
+}
+
+fn guarded<S: Clone + Send + Sync + 'static>(routes: Router<S>, access: Access) -> Router<S> {
+    routes
         .fallback(Problem::new(StatusCode::NOT_FOUND, "not_found", "there is no such route; see /docs"))
         .method_not_allowed_fallback(async || {
             Problem::new(
@@ -102,18 +123,16 @@ pub fn router(store: Store, config: Config, access: Access, stop: CancellationTo
                 "this route takes other methods",
             )
         })
-        .with_state(Arc::new(Shared { store, config, stop, small_uploads, large_uploads }))
         .layer((
-            SetRequestIdLayer::x_request_id(MakeRequestUuid),
-            PropagateRequestIdLayer::x_request_id(),
-            TraceLayer::new_for_http().make_span_with(span),
+            from_fn(observe::record),
             SetResponseHeaderLayer::overriding(
                 header::X_CONTENT_TYPE_OPTIONS,
                 HeaderValue::from_static("nosniff"),
             ),
             CatchPanicLayer::custom(|_| Problem::from(Panicked).into_response()),
-            axum::middleware::from_fn_with_state(Arc::new(access), access::check),
-            body_limit,
+            from_fn_with_state(Arc::new(access), access::check),
+            // The intake limits bodies, streamed ones too.
+            DefaultBodyLimit::disable(),
         ))
 }
 
@@ -136,4 +155,5 @@ fn api() -> OpenApiRouter<App> {
         .routes(routes!(results::get_neighbourhood))
         .routes(routes!(health::check_liveness))
         .routes(routes!(health::check_readiness))
+        .routes(routes!(health::get_metrics))
 }

@@ -1,5 +1,6 @@
 //! Every error that a client can see, as RFC 9457 problem details.
 
+use std::error::Error;
 use std::fmt::Display;
 
 use axum::Json;
@@ -16,7 +17,8 @@ use crate::worker::Panicked;
 pub const MEDIA_TYPE: &str = "application/problem+json";
 
 /// What went wrong, in the form of RFC 9457.
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema, thiserror::Error)]
+#[error("{detail}")]
 pub struct Problem {
     /// The name of the HTTP status.
     #[schema(example = "Unprocessable Entity")]
@@ -64,10 +66,35 @@ impl Problem {
         Self::unprocessable("invalid_field", detail).in_field(name)
     }
 
-    pub fn too_large(limit: usize) -> Self {
-        let detail =
-            format!("the body is over the limit of {limit} bytes; gzip the files, or raise --max-upload");
+    pub fn too_large(limit: usize, flag: &str) -> Self {
+        let detail = format!("the body is over the limit of {limit} bytes; gzip the files, or raise {flag}");
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
+    }
+
+    pub fn too_slow() -> Self {
+        Self::new(StatusCode::REQUEST_TIMEOUT, "too_slow", "the body stalled or came too slowly")
+    }
+
+    /// The same request may pass later.
+    pub fn busy(code: &'static str, detail: &str) -> Self {
+        Self::new(StatusCode::TOO_MANY_REQUESTS, code, detail)
+    }
+
+    /// The problem that ended a body's stream, or else `malformed`.
+    pub fn behind(error: &(dyn Error + 'static), malformed: impl Display) -> Self {
+        let mut causes = std::iter::successors(Some(error), |&error| error.source());
+        causes.find_map(<dyn Error>::downcast_ref).cloned().unwrap_or_else(|| Self::malformed(malformed))
+    }
+
+    pub fn is_over_limit(&self) -> bool {
+        matches!(self.code, "too_large" | "over_limit")
+    }
+
+    pub fn with_limit_flags(mut self) -> Self {
+        if self.is_over_limit() {
+            self.detail += "; the server's --max-… flags and --upload-memory set its limits";
+        }
+        self
     }
 
     /// Names the field in the detail, and as the one at fault unless a closer one is known.

@@ -6,18 +6,19 @@ use axum::extract::{FromRequest, Multipart, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use super::extract::{Prefer, Query, announced_length, read_body};
+use super::extract::{Prefer, Query, read_body};
 use super::graphs::read_upload;
+use super::intake::{Allowance, Upload};
 use super::job_request::{GivenGraph, JobRequest, Parts};
 use super::jobs::{answer, wait_for_end};
 use super::spec::{JobForm, JobJson};
 use super::wire::Job;
-use super::{App, Config, Problem};
+use super::{App, Problem};
 use crate::align::Shape;
 use crate::graph::Graph;
 use crate::job::rows::SIDES;
-use crate::job::{self, Evidence};
-use crate::store::{self, Idempotency, JobGraph, JobRecord, Lane, NewJob};
+use crate::job::{self, ByteSize, Evidence};
+use crate::store::{self, Idempotency, JobGraph, JobRecord, Lane, NewJob, Status};
 
 /// Submit a job
 ///
@@ -35,8 +36,7 @@ use crate::store::{self, Idempotency, JobGraph, JobRecord, Lane, NewJob};
         (status = 200, description = "The job has ended: within the wait, or before this retry.", body = Job)))]
 pub async fn create_job(State(app): State<App>, _: Query, request: Request) -> Result<Response, Problem> {
     let (wait, key) = (Prefer::of(request.headers()).wait(), idempotency_key(request.headers())?);
-    let parts = read_parts(&app, request).await?;
-    let mut job = queue(&app, parts, key).await?;
+    let mut job = queue(&app, request, key).await?;
     if let Some(wait) = wait {
         // The job is safe, so whatever goes wrong in waiting, the client must learn its id.
         job = wait_for_end(&app, &job.id, wait).await.unwrap_or(job);
@@ -53,81 +53,107 @@ fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>, Problem> {
     Ok(Some(key.into()))
 }
 
-async fn read_parts(app: &App, request: Request) -> Result<Parts, Problem> {
-    let limit = app.config.upload_bytes;
-    let media_type =
-        request.headers().get(header::CONTENT_TYPE).map(|value| value.as_bytes().to_ascii_lowercase());
-    if media_type.is_some_and(|media_type| media_type.starts_with(b"multipart/")) {
-        announced_length(request.body(), limit)?;
-        let form = Multipart::from_request(request, &()).await.map_err(Problem::malformed)?;
-        return Parts::from_form(form, limit).await;
+async fn queue(app: &App, request: Request, key: Option<String>) -> Result<JobRecord, Problem> {
+    // A retry must find its job even when the queue is full, and only its body proves it one.
+    if key.is_none() {
+        check_queue(app).await?;
     }
-    let body = read_body(request.into_body(), limit).await?;
-    app.parse(body.len(), move || Parts::from_json(&body)).await
-}
-
-async fn queue(app: &App, parts: Parts, key: Option<String>) -> Result<JobRecord, Problem> {
-    let size = parts.size();
-    let (parts, idempotency) = match key {
-        Some(key) => {
-            let (fingerprint, parts) = app.parse(size, move || Ok((parts.fingerprint(), parts))).await?;
-            (parts, Some(Idempotency { key, fingerprint }))
+    let (upload, mut parts) = read_parts(app, request).await?;
+    let (mut size, mut idempotency) = (parts.size(), None);
+    if let Some(key) = key {
+        let fingerprint;
+        (fingerprint, parts) = upload.scan(size, move || Ok((parts.fingerprint(), parts))).await?;
+        idempotency = Some(Idempotency { key, fingerprint });
+        if let Some(first) = app.store.job_for_key(idempotency.as_ref()).await? {
+            return Ok(first);
         }
-        None => (parts, None),
-    };
-    if let Some(first) = app.store.job_for_key(idempotency.as_ref()).await? {
-        return Ok(first);
+        check_queue(app).await?;
     }
-    let request = parts.into_request()?;
-    let stored: [_; 2] =
-        tokio::try_join!(stored_graph(app, &request, 0), stored_graph(app, &request, 1))?.into();
-    let config = app.config.clone();
-    // Labels and equal names cost time by the node, however short the request.
-    let nodes: usize = stored.iter().flatten().map(|graph| graph.node_count()).sum();
-    let job = app.parse(size + nodes, move || assemble(request, stored, &config)).await?;
-    let job = app.store.submit(job, idempotency.as_ref()).await?;
+    let request = Arc::new(parts.into_request()?);
+    for (graph, field) in request.graphs.iter().zip(SIDES) {
+        size += stored_size(app, graph).await.map_err(|problem| problem.in_field(field))?;
+    }
+    let job = upload.read(size, move |room| {
+        let (request, job_memory) = (request.clone(), app.config.job_memory);
+        async move {
+            let [source, target] = request.graphs.each_ref().map(|graph| load_stored(app, graph));
+            let stored = tokio::try_join!(source, target)?.into();
+            room.run(move |allowance| assemble(&request, stored, allowance, job_memory)).await
+        }
+    });
+    let job = app.store.submit(job.await?, idempotency.as_ref()).await?;
     tracing::info!(job_id = job.id, "job queued");
     Ok(job)
 }
 
-async fn stored_graph(app: &App, request: &JobRequest, side: usize) -> Result<Option<Arc<Graph>>, Problem> {
-    let GivenGraph::Id(id) = &request.graphs[side] else { return Ok(None) };
-    match app.store.graph(id).await {
+async fn check_queue(app: &App) -> Result<(), Problem> {
+    if app.store.count_jobs(Status::Queued).await? < app.config.queue {
+        return Ok(());
+    }
+    Err(Problem::busy("queue_full", "too many jobs are queued (--max-queue)"))
+}
+
+async fn read_parts(app: &App, request: Request) -> Result<(Upload, Parts), Problem> {
+    let (head, body) = request.into_parts();
+    let (upload, body) = app.intake.admit(body).await?;
+    let media_type =
+        head.headers.get(header::CONTENT_TYPE).map(|value| value.as_bytes().to_ascii_lowercase());
+    let parts = if media_type.is_some_and(|media_type| media_type.starts_with(b"multipart/")) {
+        let form = Multipart::from_request(Request::from_parts(head, body), &()).await;
+        Parts::from_form(form.map_err(Problem::malformed)?).await?
+    } else {
+        let body = read_body(body).await?;
+        upload.scan(body.len(), move || Parts::from_json(&body)).await?
+    };
+    Ok((upload, parts))
+}
+
+/// A stored graph must be loaded, and labels cost by the node, however short the request. This is
+/// the length of a file that costs as much.
+async fn stored_size(app: &App, graph: &GivenGraph) -> Result<usize, Problem> {
+    let GivenGraph::Id(id) = graph else { return Ok(0) };
+    match app.store.graph_record(id).await {
         Err(store::Error::NotFound(_)) => {
-            Err(Problem::unprocessable("unknown_graph", format!("no graph has the id {id}"))
-                .in_field(SIDES[side]))
+            Err(Problem::unprocessable("unknown_graph", format!("no graph has the id {id}")))
         }
-        graph => Ok(Some(graph?)),
+        record => Ok(record.map(|record| record.description.nodes + record.description.edges / 2)? as usize),
     }
 }
 
+async fn load_stored(app: &App, graph: &GivenGraph) -> store::Result<Option<Arc<Graph>>> {
+    let GivenGraph::Id(id) = graph else { return Ok(None) };
+    app.store.graph(id).await.map(Some)
+}
+
 fn assemble(
-    request: JobRequest,
+    request: &JobRequest,
     stored: [Option<Arc<Graph>>; 2],
-    config: &Config,
+    mut allowance: Allowance,
+    job_memory: ByteSize,
 ) -> Result<NewJob, Problem> {
-    let JobRequest { graphs: [source, target], settings, read_options, tables } = request;
+    let JobRequest { graphs, settings, read_options, tables } = request;
     let hints = read_options.to_hints(settings.directed.filter(|&directed| directed));
-    let read = |given, side: usize| match given {
-        GivenGraph::Id(id) => Ok(JobGraph::Stored(id)),
-        GivenGraph::File { name, bytes } => read_upload(name, &bytes, &hints, &config.limits)
+    let mut read = |side: usize| match &graphs[side] {
+        GivenGraph::Id(id) => Ok(JobGraph::Stored(id.clone())),
+        GivenGraph::File { name, bytes } => read_upload(name.clone(), bytes, &hints, &allowance.limits(1))
+            .inspect(|new| allowance.spend(new.size_in_memory()))
             .map(JobGraph::Inline)
             .map_err(|problem| problem.in_field(SIDES[side])),
     };
-    let given = [read(source, 0)?, read(target, 1)?];
+    let given = [read(0)?, read(1)?];
     let graphs = [0, 1].map(|side| match &given[side] {
         JobGraph::Inline(new) => &*new.graph,
         JobGraph::Stored(_) => stored[side].as_deref().expect("a graph given by id was loaded"),
     });
-    let evidence = Evidence::read(graphs, &tables, &settings, &config.limits)?;
-    let plan = job::plan(graphs.map(Shape::of), &settings, &evidence, config.job_memory)?;
+    let evidence = Evidence::read(graphs, tables, settings, &allowance.limits(tables.len()))?;
+    let plan = job::plan(graphs.map(Shape::of), settings, &evidence, job_memory)?;
     Ok(NewJob {
         total: graphs[0].node_count().min(graphs[1].node_count()),
         graphs: given,
         options: settings.filled_in(&plan),
-        settings,
+        settings: settings.clone(),
         evidence,
-        lane: Lane::of(&plan, config.job_memory),
+        lane: Lane::of(&plan, job_memory),
         memory_bytes: plan.memory_bytes,
     })
 }

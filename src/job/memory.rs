@@ -29,13 +29,22 @@ impl fmt::Display for ByteSize {
     }
 }
 
-/// Three quarters of the container's or machine's memory. The rest is for uploads, the cache and
-/// small jobs.
-pub fn default_job_memory() -> ByteSize {
+/// Four fifths of the memory that uploads leave, and at most three quarters of all. The rest is
+/// for the cache and small jobs.
+pub fn default_job_memory(uploads: ByteSize) -> ByteSize {
+    let all = memory_limit();
+    ByteSize((all.saturating_sub(uploads.0) / 5 * 4).clamp(all / 8, all / 4 * 3))
+}
+
+pub fn default_upload_memory() -> ByteSize {
+    ByteSize(memory_limit() / 4)
+}
+
+/// The container's or machine's memory.
+fn memory_limit() -> u64 {
     /// For systems with no `/proc`.
     const ASSUMED: u64 = 8 << 30;
-    let limit = container_limits().into_iter().chain(physical_memory()).min().unwrap_or(ASSUMED);
-    ByteSize(limit / 4 * 3)
+    container_limits().into_iter().chain(physical_memory()).min().unwrap_or(ASSUMED)
 }
 
 fn physical_memory() -> Option<u64> {

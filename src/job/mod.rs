@@ -8,7 +8,7 @@ pub mod rows;
 mod settings;
 
 pub use evidence::{Evidence, Table, Tables};
-pub use memory::{ByteSize, default_job_memory};
+pub use memory::{ByteSize, default_job_memory, default_upload_memory};
 pub use neighbourhood::{Neighbourhoods, neighbourhoods};
 pub use report::{Evaluation, Report, Summary};
 pub use settings::{ReadOptions, Settings};

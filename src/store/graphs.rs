@@ -92,6 +92,10 @@ impl NewGraph {
         };
         Self { graph: Arc::new(graph), description }
     }
+
+    pub fn size_in_memory(&self) -> u64 {
+        size_in_memory(&self.graph)
+    }
 }
 
 pub(super) struct StagedGraph {

@@ -124,6 +124,11 @@ impl Store {
         JobRecord::read(&select.fetch_optional(&self.db.readers).await?.ok_or(Error::NotFound("job"))?)
     }
 
+    pub async fn count_jobs(&self, status: Status) -> Result<u64> {
+        let select = self.db.query("SELECT count(*) FROM jobs WHERE status = $1").bind(status.name());
+        Ok(select.fetch_one(&self.db.readers).await?.try_get::<i64, _>(0)? as u64)
+    }
+
     /// Newest first.
     pub async fn list_jobs(
         &self,

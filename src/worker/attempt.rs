@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Panicked, Pool, Worker};
 use crate::align::{self, Iteration, Observer, Progress};
 use crate::job::{self, ByteSize};
+use crate::metrics::{METRICS, PhaseClock};
 use crate::store::{self, Claim, Ending, Failure, Lease, RECHECK, Topic, Update};
 
 /// How stale a running job's progress may be. A shorter job commits it all with its result.
@@ -28,6 +29,7 @@ pub(super) async fn run(worker: Arc<Worker>, claim: Claim, pool: Pool) -> Pool {
         }
     };
     let seconds = started.elapsed().as_secs_f64();
+    METRICS.attempt_ended(outcome.as_ref().unwrap_or(&"interrupted"), seconds);
     match outcome {
         Ok(outcome) => tracing::info!(seconds, "job {outcome}"),
         Err(error @ store::Error::LeaseLost) => tracing::info!(seconds, "{error}"),
@@ -66,6 +68,9 @@ impl Attempt<'_> {
             update.enter("done");
         }
         self.persist(|| self.worker.store.finish(&self.claim.lease, &update, &ending)).await?;
+        if let Ending::Failed(failure) = &ending {
+            METRICS.job_failed(&failure.code);
+        }
         Ok(if succeeded { "succeeded" } else { "failed" })
     }
 
@@ -81,6 +86,7 @@ impl Attempt<'_> {
         let (settings, mailbox) = (self.claim.settings.clone(), self.mailbox.clone());
         match pool.run(move || job::run([&source, &target], &settings, &evidence, &*mailbox)).await {
             Ok(Ok((alignment, report))) => {
+                self.mailbox.time("saving");
                 let alignment = Arc::new(alignment);
                 Ok(Ending::Succeeded(self.persist(|| store.stage_result(alignment.clone())).await?, report))
             }
@@ -149,6 +155,7 @@ fn failed(code: &str, reason: impl ToString) -> Ending {
 struct Mailbox {
     update: Mutex<Update>,
     cancelled: AtomicBool,
+    clock: Mutex<PhaseClock>,
 }
 
 impl Mailbox {
@@ -160,6 +167,10 @@ impl Mailbox {
         std::mem::take(&mut self.update())
     }
 
+    fn time(&self, phase: &'static str) {
+        self.clock.lock().unwrap_or_else(PoisonError::into_inner).enter(phase);
+    }
+
     fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }
@@ -167,6 +178,7 @@ impl Mailbox {
 
 impl Observer for Mailbox {
     fn progress(&self, progress: Progress) {
+        self.time(progress.phase);
         self.update().enter(progress.phase);
     }
 

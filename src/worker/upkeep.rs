@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::Worker;
+use crate::metrics::METRICS;
 use crate::store::{self, Failure, RECHECK};
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
@@ -53,12 +54,10 @@ impl Worker {
                 ),
             });
             match self.store.revoke(&lease, all, failure.as_ref()).await {
-                Ok(()) => tracing::warn!(
-                    job_id = lease.job,
-                    crashes,
-                    failed = failure.is_some(),
-                    "a job lost its worker"
-                ),
+                Ok(()) => {
+                    let failed = failure.inspect(|failure| METRICS.job_failed(&failure.code)).is_some();
+                    tracing::warn!(job_id = lease.job, crashes, failed, "a job lost its worker");
+                }
                 Err(store::Error::LeaseLost) => {}
                 Err(error) => return Err(error),
             }

@@ -6,6 +6,8 @@ mod graphs;
 mod harness;
 mod jobs;
 mod knowledge;
+mod limits;
+mod operations;
 mod page;
 mod queue;
 mod results;
