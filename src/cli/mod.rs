@@ -3,6 +3,7 @@
 mod access;
 mod align;
 mod flags;
+mod health;
 mod output;
 mod progress;
 mod serve_limits;
@@ -31,6 +32,9 @@ enum Command {
     Serve(Box<service::Serve>),
     /// Run workers alone, for the jobs in a PostgreSQL database
     Worker(service::Work),
+    Worker(flags::Service),
+    /// Exit with 0 if the server on this machine is ready, and 1 if not
+    Health(health::Health),
 }
 
 /// The exit codes other than 0.
@@ -58,6 +62,9 @@ pub fn main() -> ExitCode {
         Command::Align(command) => command.run(),
         Command::Serve(command) => service::serve(*command),
         Command::Worker(command) => service::work(command),
+        Command::Serve(command) => service::serve(command),
+        Command::Worker(flags) => service::work(flags),
+        Command::Health(command) => command.run(),
     };
     let Err(Failure(exit, reason)) = outcome else { return ExitCode::SUCCESS };
     say(format_args!("error: {reason}"));
