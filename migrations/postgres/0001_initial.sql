@@ -19,7 +19,8 @@ CREATE TABLE graphs (
     id          TEXT    COLLATE "C" NOT NULL PRIMARY KEY,
     description TEXT    NOT NULL, -- JSON
     inline      BIGINT  NOT NULL, -- 1 if it came with a job, and goes with the last job that uses it
-    created_at  BIGINT  NOT NULL
+    created_at  BIGINT  NOT NULL,
+    used_at     BIGINT  NOT NULL  -- its upload, or when a user last deleted a job of it
 );
 
 CREATE TABLE jobs (
@@ -46,13 +47,14 @@ CREATE TABLE jobs (
     failure         TEXT, -- JSON
     created_at      BIGINT  NOT NULL,
     started_at      BIGINT,
-    finished_at     BIGINT 
+    finished_at     BIGINT
 );
 
 CREATE INDEX jobs_queue ON jobs (lane, id) WHERE status = 'queued';
 CREATE INDEX jobs_by_status ON jobs (status, id);
 CREATE INDEX jobs_by_source ON jobs (source);
 CREATE INDEX jobs_by_target ON jobs (target);
+CREATE INDEX jobs_by_end ON jobs (finished_at) WHERE finished_at IS NOT NULL;
 CREATE UNIQUE INDEX jobs_by_idempotency_key ON jobs (idempotency_key) WHERE idempotency_key IS NOT NULL;
 
 CREATE TABLE iterations (

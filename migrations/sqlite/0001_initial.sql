@@ -19,7 +19,8 @@ CREATE TABLE graphs (
     id          TEXT    NOT NULL PRIMARY KEY,
     description TEXT    NOT NULL, -- JSON
     inline      INTEGER NOT NULL, -- 1 if it came with a job, and goes with the last job that uses it
-    created_at  INTEGER NOT NULL
+    created_at  INTEGER NOT NULL,
+    used_at     INTEGER NOT NULL  -- its upload, or when a user last deleted a job of it
 ) WITHOUT ROWID;
 
 CREATE TABLE jobs (
@@ -53,6 +54,7 @@ CREATE INDEX jobs_queue ON jobs (lane, id) WHERE status = 'queued';
 CREATE INDEX jobs_by_status ON jobs (status, id);
 CREATE INDEX jobs_by_source ON jobs (source);
 CREATE INDEX jobs_by_target ON jobs (target);
+CREATE INDEX jobs_by_end ON jobs (finished_at) WHERE finished_at IS NOT NULL;
 CREATE UNIQUE INDEX jobs_by_idempotency_key ON jobs (idempotency_key) WHERE idempotency_key IS NOT NULL;
 
 CREATE TABLE iterations (

@@ -90,6 +90,10 @@ pub struct Service {
     #[arg(long, env = "ITERALIGN_MAX_ATTEMPTS", value_name = "N", default_value_t = 5)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     max_attempts: u32,
+    /// Delete jobs this many days after they end, and graphs that no job has used for as long
+    /// [default: keep everything]
+    #[arg(long, env = "ITERALIGN_RETENTION_DAYS", value_name = "DAYS", value_parser = days)]
+    retention_days: Option<Duration>,
     /// What to log, such as `warn` or `info,iteralign::http=debug`
     #[arg(long, env = "ITERALIGN_LOG", value_name = "FILTER", default_value = "info,sqlx=error")]
     pub log: String,
@@ -100,6 +104,13 @@ pub struct Service {
     resources: Resources,
 }
 
+/// Refuses 0, which elsewhere often means "for ever" and here would delete everything.
+fn days(text: &str) -> Result<Duration, &'static str> {
+    let days = text.parse::<f64>().ok().filter(|days| *days > 0.0);
+    days.and_then(|days| Duration::try_from_secs_f64(days * 86_400.0).ok())
+        .ok_or("expected a number of days above 0; leave it out to keep everything")
+}
+
 impl Service {
     pub fn worker_config(&self, uploads: ByteSize) -> worker::Config {
         worker::Config {
@@ -108,6 +119,7 @@ impl Service {
             job_memory: self.resources.job_memory(uploads),
             lease: Duration::from_secs(self.lease_seconds.into()),
             max_attempts: self.max_attempts,
+            retention: self.retention_days,
         }
     }
 }

@@ -32,7 +32,6 @@ enum Command {
     Serve(Box<service::Serve>),
     /// Run workers alone, for the jobs in a PostgreSQL database
     Worker(service::Work),
-    Worker(flags::Service),
     /// Exit with 0 if the server on this machine is ready, and 1 if not
     Health(health::Health),
 }

@@ -5,7 +5,7 @@ use bytes::Bytes;
 use futures_util::TryStreamExt;
 use sqlx::Row;
 
-use super::database::Transaction;
+use super::database::{Transaction, commit};
 use super::{Error, Result, Store};
 
 const CHUNK_BYTES: usize = 1 << 20;
@@ -50,7 +50,7 @@ impl Store {
             self.mark_loose(&mut transaction, &blob.id, LOOSE_MILLISECONDS).await?;
             let batch = blob.tail.split_to(BATCH);
             self.insert_chunks(&mut transaction, &blob, &batch).await?;
-            transaction.commit().await?;
+            commit(transaction, "stage").await?;
             blob.chunks_written += CHUNKS_PER_TRANSACTION;
         }
         if blob.chunks_written > 0 {
@@ -142,7 +142,7 @@ impl Store {
                 .execute(&mut *transaction)
                 .await?;
         }
-        transaction.commit().await?;
+        commit(transaction, "sweep").await?;
         Ok(more)
     }
 }

@@ -10,8 +10,9 @@ use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::query::Query;
 use sqlx::{Any, AnyPool, AssertSqlSafe, Executor};
 
-use super::{Error, Result};
+use super::{Error, Result, fault};
 
+pub(super) type Statement = Query<'static, Any, AnyArguments>;
 pub(super) type Transaction = sqlx::Transaction<'static, Any>;
 
 /// Where the database is. It has no `Debug`, since a URL may hold a password.
@@ -38,6 +39,8 @@ struct Dialect {
     /// The database's clock, in milliseconds since 1970.
     now: &'static str,
     skip_locked: &'static str,
+    /// Makes other writers of the rows wait, but not those who only refer to them.
+    locked: &'static str,
     begin: &'static str,
     migrator: Migrator,
 }
@@ -45,6 +48,7 @@ struct Dialect {
 static SQLITE: Dialect = Dialect {
     now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
     skip_locked: "",
+    locked: "",
     begin: "BEGIN IMMEDIATE",
     migrator: sqlx::migrate!("migrations/sqlite"),
 };
@@ -52,6 +56,7 @@ static SQLITE: Dialect = Dialect {
 static POSTGRES: Dialect = Dialect {
     now: "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
     skip_locked: "FOR UPDATE SKIP LOCKED",
+    locked: "FOR NO KEY UPDATE",
     begin: "BEGIN",
     migrator: sqlx::migrate!("migrations/postgres"),
 };
@@ -79,12 +84,19 @@ impl Database {
             Location::Sqlite(path) => Self::open_sqlite(path).await?,
             Location::Postgres(url) => {
                 // Connections are tested before use, so that a restart of PostgreSQL fails no request.
-                let pool = pool(8, POSTGRES_SESSION).connect(url).await.map_err(cannot_open)?;
+                let pool = pool(8, POSTGRES_SESSION).connect(url).await.map_err(|error| match error {
+                    sqlx::Error::PoolTimedOut => {
+                        cannot_open("PostgreSQL is not running there, or has no connection to spare")
+                    }
+                    error => cannot_open(error),
+                })?;
                 Self { readers: pool.clone(), writers: pool, dialect: &POSTGRES, sole_use: None }
             }
         };
         database.dialect.migrator.run(&database.writers).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => cannot_open("a newer release of iteralign wrote it"),
+            MigrateError::VersionMissing(_) => {
+                cannot_open("a newer release of iteralign wrote it; use that release or a later one")
+            }
             error => cannot_open(error),
         })?;
         Ok(database)
@@ -109,13 +121,13 @@ impl Database {
         self.sole_use.is_none()
     }
 
-    /// A statement in which `{now}` and `{skip_locked}` stand for this engine's words. Values are
-    /// always bound, never written into `sql`.
+    /// A statement in which `{now}`, `{locked}` and `{skip_locked}` stand for this engine's words.
+    /// Values are always bound, never written into `sql`.
     ///
     /// Read a write's `RETURNING` with `fetch_all`: SQLite yields the first row before it commits.
-    pub fn query(&self, sql: &str) -> Query<'static, Any, AnyArguments> {
+    pub fn query(&self, sql: &str) -> Statement {
         let sql = sql.replace("{now}", self.dialect.now).replace("{skip_locked}", self.dialect.skip_locked);
-        sqlx::query(AssertSqlSafe(sql))
+        sqlx::query(AssertSqlSafe(sql.replace("{locked}", self.dialect.locked)))
     }
 
     pub async fn begin(&self) -> Result<Transaction> {
@@ -141,6 +153,14 @@ impl Database {
         }
         Ok(())
     }
+}
+
+/// `name` is that of the fault points on either side.
+pub(super) async fn commit(transaction: Transaction, name: &str) -> Result<()> {
+    fault::point(format_args!("before-{name}"));
+    transaction.commit().await?;
+    fault::point(format_args!("after-{name}"));
+    Ok(())
 }
 
 fn pool(connections: u32, setup: &'static str) -> AnyPoolOptions {

@@ -8,7 +8,7 @@ use sqlx::any::AnyRow;
 use utoipa::ToSchema;
 
 use super::blobs::Staged;
-use super::database::Transaction;
+use super::database::{Statement, Transaction, commit};
 use super::{Error, LAST_ID, Result, Store, blocking, new_id};
 use crate::formats::Reading;
 use crate::graph::{Graph, codec};
@@ -108,7 +108,7 @@ impl Store {
         let staged = self.stage_graph(new).await?;
         let mut transaction = self.db.begin().await?;
         let record = self.insert_graph(&mut transaction, &staged, false).await?;
-        transaction.commit().await?;
+        commit(transaction, "upload").await?;
         self.cache_graph(staged);
         Ok(record)
     }
@@ -126,8 +126,8 @@ impl Store {
         inline: bool,
     ) -> Result<GraphRecord> {
         self.attach(transaction, blob).await?;
-        let insert = "INSERT INTO graphs (id, description, inline, created_at) VALUES ($1, $2, $3, {now})
-            RETURNING id, description, created_at";
+        let insert = "INSERT INTO graphs (id, description, inline, created_at, used_at)
+            VALUES ($1, $2, $3, {now}, {now}) RETURNING id, description, created_at";
         let insert = self.db.query(insert).bind(&blob.id).bind(serde_json::to_string(&new.description)?);
         GraphRecord::read(&insert.bind(i64::from(inline)).fetch_one(&mut **transaction).await?)
     }
@@ -167,14 +167,18 @@ impl Store {
 
     /// [`Store::sweep`] frees the space.
     pub async fn delete_graph(&self, id: &str) -> Result<()> {
+        self.remove_graph(id, self.db.query("DELETE FROM graphs WHERE id = $1").bind(id)).await
+    }
+
+    /// `delete` deletes the graph's row, or none.
+    pub(super) async fn remove_graph(&self, id: &str, delete: Statement) -> Result<()> {
         let mut transaction = self.db.begin().await?;
-        let deleted =
-            self.db.query("DELETE FROM graphs WHERE id = $1").bind(id).execute(&mut *transaction).await;
+        let deleted = delete.execute(&mut *transaction).await;
         if deleted.map_err(|error| Error::if_dangling(error, Error::GraphInUse))?.rows_affected() == 0 {
             return Err(Error::NotFound("graph"));
         }
         self.detach(&mut transaction, id).await?;
-        Ok(transaction.commit().await?)
+        commit(transaction, "delete-graph").await
     }
 }
 

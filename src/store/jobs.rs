@@ -6,7 +6,8 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 use utoipa::ToSchema;
 
-use super::{Error, LAST_ID, Result, Store, blocking, packing};
+use super::database::commit;
+use super::{Error, LAST_ID, Result, Store, blocking, fault, packing};
 use crate::job::{Aligned, Report, Settings};
 
 /// Where a job is in its life. The last three are final.
@@ -158,6 +159,7 @@ impl Store {
         let update = "UPDATE jobs SET status = 'cancelled', finished_at = {now}, lease_until = NULL
             WHERE id = $1 AND status IN ('queued', 'running')";
         self.db.query(update).bind(id).execute(&self.db.writers).await?;
+        fault::point(format_args!("after-cancel"));
         self.signal_end(id);
         self.job(id).await
     }
@@ -165,23 +167,35 @@ impl Store {
     /// Deletes a job in any state, and those of its graphs that came with a job and that no other
     /// job uses. [`Store::sweep`] frees the space.
     pub async fn delete_job(&self, id: &str) -> Result<()> {
+        self.remove_job(id, true).await
+    }
+
+    /// If a user `asked`, the job's graphs count as used until now.
+    pub(super) async fn remove_job(&self, id: &str, asked: bool) -> Result<()> {
         let mut transaction = self.db.begin().await?;
         let delete = "DELETE FROM jobs WHERE id = $1 RETURNING source, target, evidence_blob, result_blob";
         let job = self.db.query(delete).bind(id).fetch_all(&mut *transaction).await?.pop();
         let job = job.ok_or(Error::NotFound("job"))?;
         let mut blobs: Vec<Option<String>> = vec![job.try_get("evidence_blob")?, job.try_get("result_blob")?];
 
+        // Two jobs that share a graph must go in turn, or each would leave it to the other.
+        let (source, target): (&str, &str) = (job.try_get("source")?, job.try_get("target")?);
+        let lock = self.db.query("SELECT id FROM graphs WHERE id IN ($1, $2) ORDER BY id {locked}");
+        lock.bind(source).bind(target).execute(&mut *transaction).await?;
+        if asked {
+            let touch = self.db.query("UPDATE graphs SET used_at = {now} WHERE id IN ($1, $2)");
+            touch.bind(source).bind(target).execute(&mut *transaction).await?;
+        }
         let delete = "DELETE FROM graphs WHERE id IN ($1, $2) AND inline = 1
             AND NOT EXISTS (SELECT 1 FROM jobs WHERE source = graphs.id)
             AND NOT EXISTS (SELECT 1 FROM jobs WHERE target = graphs.id) RETURNING id";
-        let (source, target): (&str, &str) = (job.try_get("source")?, job.try_get("target")?);
         for graph in self.db.query(delete).bind(source).bind(target).fetch_all(&mut *transaction).await? {
             blobs.push(graph.try_get("id")?);
         }
         for blob in blobs.into_iter().flatten() {
             self.detach(&mut transaction, &blob).await?;
         }
-        transaction.commit().await?;
+        commit(transaction, "delete-job").await?;
         self.signal_end(id);
         Ok(())
     }

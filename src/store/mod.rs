@@ -6,11 +6,13 @@
 mod blobs;
 mod cache;
 mod database;
+pub(crate) mod fault;
 mod graphs;
 mod iterations;
 mod jobs;
 mod packing;
 mod queue;
+mod retention;
 mod signals;
 mod submit;
 
@@ -40,7 +42,7 @@ pub enum Error {
     KeyReused,
     #[error("the job was cancelled, deleted or given to another worker")]
     LeaseLost,
-    #[error("the database's disk is full")]
+    #[error("the database cannot be written: its disk is full, over its quota or failing")]
     Full,
     #[error("stored data is damaged: {0}")]
     Corrupt(String),
@@ -69,10 +71,14 @@ impl Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        const SQLITE_FULL: &str = "13";
-        const POSTGRES_DISK_FULL: &str = "53100";
+        // SQLite reports a quota, or a limit on a file's size, as a failed write.
+        const SQLITE_FULL: [&str; 3] = ["13", "778", "4874"];
+        const POSTGRES_FULL: &str = "53100";
+        // Trying again would never end.
+        const DAMAGED: [&str; 4] = ["11", "779", "XX001", "XX002"];
         match error.as_database_error().and_then(|error| error.code()).as_deref() {
-            Some(SQLITE_FULL | POSTGRES_DISK_FULL) => Self::Full,
+            Some(code) if code == POSTGRES_FULL || SQLITE_FULL.contains(&code) => Self::Full,
+            Some(code) if DAMAGED.contains(&code) => Self::Corrupt(error.to_string()),
             _ => Self::Database(error),
         }
     }
@@ -98,7 +104,7 @@ impl Store {
         let db = Arc::new(Database::open(location).await?);
         let store = Self { db, cache: Arc::new(Cache::new(cache_bytes)), signals: Arc::default() };
         match location {
-            Location::Postgres(url) => store.relay_signals(url).await?,
+            Location::Postgres(url) => store.relay_signals(url).await,
             Location::Sqlite(_) => store.expire_loose_blobs().await?,
         }
         Ok(store)

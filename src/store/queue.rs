@@ -7,16 +7,18 @@ use std::time::Duration;
 use sqlx::Row;
 
 use super::blobs::Staged;
+use super::database::{Statement, commit};
 use super::iterations::Packed;
 use super::jobs::{count, json};
-use super::{Error, Failure, Result, Store, Topic, blocking, new_id, packing};
+use super::{Error, Failure, Result, Store, Topic, blocking, fault, new_id, packing};
 use crate::align::{self, Alignment, Plan};
 use crate::job::{ByteSize, Evidence, Report, Settings};
 
 /// True of a job's row while the lease in `$1` and `$2` holds.
 const HELD: &str = "id = $1 AND attempts = $2 AND status = 'running'";
 
-/// After this many crashes a job runs alone in its lane, so that a neighbour is not blamed with it.
+/// After this many crashes a job is a suspect. A process runs one suspect at a time, alone in its
+/// lane, so that the job that kills it takes no neighbour along.
 const SUSPECT_CRASHES: u32 = 2;
 
 /// Small jobs have their own queue and workers, so none waits behind a huge one.
@@ -53,9 +55,11 @@ pub struct Room {
     pub most_bytes: u64,
     /// What running jobs leave free; `None` when the lane is idle.
     pub free_bytes: Option<u64>,
+    /// False while the process runs a suspect.
+    pub takes_suspect: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Lease {
     pub job: String,
     pub attempt: u32,
@@ -68,7 +72,7 @@ pub struct Claim {
     pub settings: Settings,
     pub memory_bytes: u64,
     /// Nothing else may join its lane while it runs.
-    pub alone: bool,
+    pub suspect: bool,
     evidence_blob: Option<String>,
 }
 
@@ -112,19 +116,26 @@ impl Store {
     /// Takes the lane's oldest job. If that one must wait for memory nothing overtakes it, or a
     /// stream of lesser jobs could keep it waiting for ever.
     pub async fn claim(&self, lane: Lane, room: Room, lease: Duration) -> Result<Option<Claim>> {
-        let update = "UPDATE jobs SET status = 'running', phase = 'loading', attempts = attempts + 1,
-                started_at = {now}, lease_until = {now} + $1
-            WHERE id = (SELECT id FROM jobs WHERE status = 'queued' AND lane = $2 AND memory_bytes <= $3
-                ORDER BY id LIMIT 1 {skip_locked})
-            AND ($4 < 0 OR (memory_bytes <= $4 AND crashes < $5))
-            RETURNING id, attempts, crashes, source, target, settings, memory_bytes, evidence_blob";
-        let update = (self.db.query(update))
+        const WAITING: &str = "status = 'queued' AND lane = $2 AND memory_bytes <= $3 AND crashes < $6";
+        const FITS: &str = "($4 < 0 OR (memory_bytes <= $4 AND crashes < $5))";
+        // Locks only a row that it takes: an idle worker would skip one that is locked in vain.
+        let update = format!(
+            "UPDATE jobs SET status = 'running', phase = 'loading', attempts = attempts + 1,
+                started_at = {{now}}, lease_until = {{now}} + $1
+            WHERE id = (SELECT id FROM jobs WHERE {WAITING} AND {FITS}
+                AND ($4 < 0 OR (SELECT {FITS} FROM jobs WHERE {WAITING} ORDER BY id LIMIT 1))
+                ORDER BY id LIMIT 1 {{skip_locked}})
+            RETURNING id, attempts, crashes, source, target, settings, memory_bytes, evidence_blob"
+        );
+        let update = (self.db.query(&update))
             .bind(lease.as_millis() as i64)
             .bind(lane.name())
             .bind(i64::try_from(room.most_bytes).unwrap_or(i64::MAX))
             .bind(room.free_bytes.map_or(-1, |bytes| bytes as i64))
-            .bind(i64::from(SUSPECT_CRASHES));
+            .bind(i64::from(SUSPECT_CRASHES))
+            .bind(if room.takes_suspect { i64::MAX } else { SUSPECT_CRASHES.into() });
         let Some(row) = update.fetch_all(&self.db.writers).await?.pop() else { return Ok(None) };
+        fault::point(format_args!("after-claim"));
         let lease = Lease { job: row.try_get("id")?, attempt: count(&row, "attempts")? };
         self.signal(&[Topic::Changed(&lease.job)]);
         Ok(Some(Claim {
@@ -132,7 +143,7 @@ impl Store {
             graphs: [row.try_get("source")?, row.try_get("target")?],
             settings: json(&row, "settings")?,
             memory_bytes: row.try_get::<i64, _>("memory_bytes")? as u64,
-            alone: count(&row, "crashes")? >= SUSPECT_CRASHES,
+            suspect: count(&row, "crashes")? >= SUSPECT_CRASHES,
             evidence_blob: row.try_get("evidence_blob")?,
         }))
     }
@@ -150,7 +161,7 @@ impl Store {
             self.progress_query(lease, update, "lease_until = {now} + $6").bind(renewal.as_millis() as i64);
         held(renew.execute(&mut *transaction).await?)?;
         self.insert_iterations(&mut transaction, &lease.job, &update.iterations).await?;
-        transaction.commit().await?;
+        commit(transaction, "advance").await?;
         if !update.is_empty() {
             self.signal(&[Topic::Changed(&lease.job)]);
         }
@@ -182,7 +193,7 @@ impl Store {
         if let Some(result) = result {
             self.attach(&mut transaction, &result.blob).await?;
         }
-        transaction.commit().await?;
+        commit(transaction, "finish").await?;
         if let Some(StagedResult { alignment, blob }) = result {
             self.cache.put(&blob.id, alignment.clone(), blob.size);
         }
@@ -191,12 +202,7 @@ impl Store {
     }
 
     /// Sets the progress and `also`, whose values start at `$6`, if the lease holds.
-    fn progress_query(
-        &self,
-        lease: &Lease,
-        update: &Update,
-        also: &str,
-    ) -> sqlx::query::Query<'static, sqlx::Any, sqlx::any::AnyArguments> {
+    fn progress_query(&self, lease: &Lease, update: &Update, also: &str) -> Statement {
         let last = update.iterations.last().map(|packed| &packed.0);
         let sql = format!(
             "UPDATE jobs SET phase = coalesce($3, phase), iteration = coalesce($4, iteration),
@@ -242,6 +248,7 @@ impl Store {
         );
         let fail = self.db.query(&fail).bind(&lease.job).bind(i64::from(lease.attempt));
         held(fail.bind(serde_json::to_string(failure)?).execute(&self.db.writers).await?)?;
+        fault::point(format_args!("after-give-up"));
         self.signal_end(&lease.job);
         Ok(())
     }
@@ -260,7 +267,7 @@ impl Store {
             .bind(&lease.job)
             .execute(&mut *transaction)
             .await?;
-        transaction.commit().await?;
+        commit(transaction, "requeue").await?;
         self.signal(&[Topic::Changed(&lease.job), Topic::Queued(Lane::Small), Topic::Queued(Lane::Large)]);
         Ok(())
     }

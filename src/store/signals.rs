@@ -1,18 +1,27 @@
 //! Wakes whoever waits for a change, in this process and, through PostgreSQL, in all others.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use sqlx::Executor;
 use sqlx::postgres::PgListener;
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
+use tokio::time::timeout;
 
-use super::{Lane, Result, Store};
+use super::database::Database;
+use super::{Lane, Result, Store, new_id};
 
 /// How long a lost signal can delay anything.
 pub const RECHECK: Duration = Duration::from_secs(1);
 
 const CHANNEL: &str = "iteralign";
+/// A notification holds 8,000 bytes.
+const KEYS_PER_NOTIFICATION: usize = 128;
+const MOST_UNSENT: usize = 4096;
+/// How long a connection may be quiet before it is doubted.
+const SILENCE: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Topic<'a> {
@@ -35,11 +44,15 @@ impl Topic<'_> {
 }
 
 #[derive(Default)]
-pub(super) struct Signals(Mutex<HashMap<String, watch::Sender<()>>>);
+pub(super) struct Signals {
+    topics: Mutex<HashMap<String, watch::Sender<()>>>,
+    /// Keys on their way to other processes.
+    outbox: OnceLock<mpsc::Sender<String>>,
+}
 
 impl Signals {
     fn topics(&self) -> MutexGuard<'_, HashMap<String, watch::Sender<()>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.topics.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn wake(&self, keys: &str) {
@@ -63,7 +76,7 @@ impl Subscription {
 
     /// Returns when it is worth reading the database again.
     pub async fn wait(&mut self) {
-        let _ = tokio::time::timeout(RECHECK, self.signalled()).await;
+        let _ = timeout(RECHECK, self.signalled()).await;
     }
 }
 
@@ -87,16 +100,12 @@ impl Store {
 
     /// Call after the commit.
     pub(super) fn signal(&self, topics: &[Topic]) {
-        let keys = topics.iter().map(|topic| topic.key()).collect::<Vec<_>>().join(" ");
-        self.signals.wake(&keys);
-        if self.is_shared() {
-            let db = self.db.clone();
-            tokio::spawn(async move {
-                let notify = db.query("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(keys);
-                if let Err(error) = notify.execute(&db.writers).await {
-                    tracing::debug!(%error, "could not signal other processes");
-                }
-            });
+        for key in topics.iter().map(|topic| topic.key()) {
+            self.signals.wake(&key);
+            if let Some(outbox) = self.signals.outbox.get() {
+                // It is full only while the database is away.
+                let _ = outbox.try_send(key);
+            }
         }
     }
 
@@ -104,22 +113,55 @@ impl Store {
         self.signal(&[Topic::Changed(job), Topic::Ended(job)]);
     }
 
-    /// Passes on the signals of other processes. The listener reconnects by itself.
-    pub(super) async fn relay_signals(&self, url: &str) -> Result<()> {
-        let mut listener = PgListener::connect(url).await?;
-        listener.listen(CHANNEL).await?;
-        let signals = self.signals.clone();
+    /// Exchanges signals with other processes from now on.
+    pub(super) async fn relay_signals(&self, url: &str) {
+        let (outbox, unsent) = mpsc::channel(MOST_UNSENT);
+        let _ = self.signals.outbox.set(outbox);
+        // A process has already heard its own signals.
+        let sender = new_id();
+        tokio::spawn(send(self.db.clone(), sender.clone(), unsent));
+        let (url, signals) = (url.to_owned(), self.signals.clone());
+        let mut listener = listen(&url).await;
         tokio::spawn(async move {
             loop {
-                match listener.recv().await {
-                    Ok(notification) => signals.wake(notification.payload()),
-                    Err(error) => {
-                        tracing::warn!(%error, "cannot hear other processes");
-                        tokio::time::sleep(RECHECK).await;
-                    }
-                }
+                let Err(error) = async { hear(listener?, &sender, &signals).await }.await;
+                tracing::warn!(%error, "cannot hear other processes");
+                tokio::time::sleep(RECHECK).await;
+                listener = listen(&url).await;
             }
         });
-        Ok(())
+    }
+}
+
+/// Sends whatever has gathered as one notification, since PostgreSQL commits those one at a time.
+async fn send(db: Arc<Database>, sender: String, mut unsent: mpsc::Receiver<String>) {
+    let mut keys = Vec::new();
+    while unsent.recv_many(&mut keys, KEYS_PER_NOTIFICATION).await > 0 {
+        let notify = db.query("SELECT pg_notify($1, $2)").bind(CHANNEL);
+        let notify = notify.bind(format!("{sender} {}", keys.join(" ")));
+        if !matches!(timeout(SILENCE, notify.execute(&db.writers)).await, Ok(Ok(_))) {
+            tracing::debug!("could not signal other processes");
+        }
+        keys.clear();
+    }
+}
+
+async fn listen(url: &str) -> sqlx::Result<PgListener> {
+    let mut listener = PgListener::connect(url).await?;
+    listener.listen(CHANNEL).await?;
+    Ok(listener)
+}
+
+async fn hear(mut listener: PgListener, own: &str, signals: &Signals) -> sqlx::Result<Infallible> {
+    loop {
+        let Ok(notification) = timeout(SILENCE, listener.recv()).await else {
+            // A connection that a firewall or a failover has cut is just as quiet.
+            timeout(SILENCE, listener.execute("SELECT 1")).await.map_err(std::io::Error::from)??;
+            continue;
+        };
+        match notification?.payload().split_once(' ') {
+            Some((sender, keys)) if sender != own => signals.wake(keys),
+            _ => {}
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use sqlx::Row;
 
+use super::database::commit;
 use super::jobs::COLUMNS;
 use super::{Error, JobRecord, Lane, NewGraph, Result, Store, Topic, blocking, new_id, packing};
 use crate::job::{Evidence, Settings};
@@ -84,7 +85,7 @@ impl Store {
             transaction.rollback().await?;
             return self.job_for_key(idempotency).await?.ok_or(Error::NotFound("job"));
         };
-        transaction.commit().await?;
+        commit(transaction, "submit").await?;
         inline.into_iter().for_each(|graph| self.cache_graph(graph));
         self.signal(&[Topic::Queued(job.lane)]);
         JobRecord::read(&row)

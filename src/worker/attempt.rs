@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-use super::{Panicked, Pool, Worker};
+use super::{LONG_CALL, Panicked, Pool, SHORT_CALL, Worker, within};
 use crate::align::{self, Iteration, Observer, Progress};
 use crate::job::{self, ByteSize};
 use crate::metrics::{METRICS, PhaseClock};
-use crate::store::{self, Claim, Ending, Failure, Lease, RECHECK, Topic, Update};
+use crate::store::{self, Claim, Ending, Failure, Lease, RECHECK, Topic, Update, fault};
 
 /// How stale a running job's progress may be. A shorter job commits it all with its result.
 const COMMIT_INTERVAL: Duration = Duration::from_millis(100);
@@ -84,7 +84,11 @@ impl Attempt<'_> {
         let [source, target] = self.persist(|| store.graph_pair(&self.claim.graphs)).await?;
         let evidence = self.persist(|| store.evidence(self.claim)).await?;
         let (settings, mailbox) = (self.claim.settings.clone(), self.mailbox.clone());
-        match pool.run(move || job::run([&source, &target], &settings, &evidence, &*mailbox)).await {
+        let align = move || {
+            fault::point(format_args!("seed-{}", settings.random_seed.unwrap_or_default()));
+            job::run([&source, &target], &settings, &evidence, &*mailbox)
+        };
+        match pool.run(align).await {
             Ok(Ok((alignment, report))) => {
                 self.mailbox.time("saving");
                 let alignment = Arc::new(alignment);
@@ -112,7 +116,7 @@ impl Attempt<'_> {
             if update.is_empty() && Instant::now() < renew_at {
                 continue;
             }
-            match store.advance(lease, &update, config.lease).await {
+            match within(SHORT_CALL, store.advance(lease, &update, config.lease)).await {
                 Ok(()) => {
                     (update, renew_at) =
                         (Update::default(), Instant::now() + config.lease / HEARTBEATS_PER_LEASE)
@@ -135,7 +139,7 @@ impl Attempt<'_> {
         F: Future<Output = store::Result<T>>,
     {
         while !self.mailbox.cancelled() {
-            match call().await {
+            match within(LONG_CALL, call()).await {
                 Err(error) if error.is_transient() => {
                     tracing::warn!(%error, "the database failed; will try again")
                 }

@@ -6,7 +6,7 @@ mod upkeep;
 
 pub use pool::{Panicked, Pool, Priority};
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -15,7 +15,11 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use crate::job::ByteSize;
-use crate::store::{Claim, Lane, Room, Store, Topic};
+use crate::store::{self, Claim, Lane, Lease, Room, Store, Topic};
+
+/// How long a call that moves little data may take, and how long one that moves a graph or a result.
+const SHORT_CALL: Duration = Duration::from_secs(30);
+const LONG_CALL: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
@@ -28,22 +32,27 @@ pub struct Config {
     pub lease: Duration,
     /// A job fails when its worker has died this many times.
     pub max_attempts: u32,
+    /// How long ended jobs and unused graphs are kept; `None` is for ever.
+    pub retention: Option<Duration>,
 }
 
 struct Worker {
     store: Store,
     config: Config,
     stop: CancellationToken,
-    /// The jobs that run here. They are alive, whatever their leases say.
-    running: Mutex<HashSet<String>>,
+    /// The jobs that run here, and whether each is a suspect. They are alive, whatever their leases say.
+    running: Mutex<HashMap<Lease, bool>>,
+    /// The lanes claim in turn, or each could take a suspect at the same moment.
+    claiming: tokio::sync::Mutex<()>,
 }
 
 /// Retakes the jobs of a predecessor, then starts a task that works until `stop` and hands its
 /// running jobs back. With no workers it only does the upkeep.
 pub async fn start(store: Store, config: Config, stop: CancellationToken) -> JoinHandle<()> {
-    let worker = Arc::new(Worker { store, config, stop, running: Mutex::default() });
+    let worker =
+        Arc::new(Worker { store, config, stop, running: Mutex::default(), claiming: Default::default() });
     if !worker.store.is_shared() {
-        worker.recover(true).await;
+        worker.retake_all().await;
     }
     tokio::spawn(async move {
         tokio::join!(worker.serve(Lane::Small), worker.serve(Lane::Large), worker.keep_up());
@@ -62,18 +71,17 @@ impl Worker {
             if !idle.is_empty()
                 && let Some(claim) = self.claim(lane, used).await
             {
-                let bytes = if claim.alone { self.memory(lane) } else { claim.memory_bytes };
-                let (job, pool) = (claim.lease.job.clone(), idle.pop().unwrap_or_else(new_pool));
-                let span = tracing::info_span!("job", job_id = job, attempt = claim.lease.attempt);
-                self.running().insert(job.clone());
+                let bytes = if claim.suspect { self.memory(lane) } else { claim.memory_bytes };
+                let (lease, pool) = (claim.lease.clone(), idle.pop().unwrap_or_else(new_pool));
+                let span = tracing::info_span!("job", job_id = lease.job, attempt = lease.attempt);
                 let task = attempts.spawn(attempt::run(self.clone(), claim, pool).instrument(span));
-                charges.insert(task.id(), (job, bytes));
+                charges.insert(task.id(), (lease, bytes));
                 continue;
             }
             tokio::select! {
                 Some(ended) = attempts.join_next_with_id() => {
                     let (task, pool) = ended.unwrap_or_else(|panic| (panic.id(), new_pool()));
-                    charges.remove(&task).map(|(job, _)| self.running().remove(&job));
+                    charges.remove(&task).map(|(lease, _)| self.running().remove(&lease));
                     idle.push(pool);
                 }
                 () = queued.wait() => {}
@@ -85,13 +93,17 @@ impl Worker {
 
     /// `used` is the memory of the lane's running jobs, if it has any.
     async fn claim(&self, lane: Lane, used: Option<u64>) -> Option<Claim> {
+        let _turn = self.claiming.lock().await;
         let room = Room {
             // With no other worker to leave it to, a job that is too large is taken, and fails.
             most_bytes: if self.store.is_shared() { self.config.job_memory.0 } else { u64::MAX },
             free_bytes: used.map(|used| self.memory(lane).saturating_sub(used)),
+            takes_suspect: !self.running().values().any(|&suspect| suspect),
         };
-        let claimed = self.store.claim(lane, room, self.config.lease).await;
-        claimed.inspect_err(|error| tracing::warn!(%error, "cannot claim a job")).ok()?
+        let claimed = within(SHORT_CALL, self.store.claim(lane, room, self.config.lease)).await;
+        let claim = claimed.inspect_err(|error| tracing::warn!(%error, "cannot claim a job")).ok()??;
+        self.running().insert(claim.lease.clone(), claim.suspect);
+        Some(claim)
     }
 
     fn memory(&self, lane: Lane) -> u64 {
@@ -101,7 +113,12 @@ impl Worker {
         }
     }
 
-    fn running(&self) -> MutexGuard<'_, HashSet<String>> {
+    fn running(&self) -> MutexGuard<'_, HashMap<Lease, bool>> {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Gives up on a call, since one on a connection that was cut without a word would never return.
+async fn within<T>(limit: Duration, call: impl Future<Output = store::Result<T>>) -> store::Result<T> {
+    tokio::time::timeout(limit, call).await.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?
 }

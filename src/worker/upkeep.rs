@@ -1,49 +1,49 @@
 //! What every process does now and then: it rescues the jobs of dead workers, and frees space.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::time::sleep;
 
-use super::Worker;
 use crate::metrics::METRICS;
-use crate::store::{self, Failure, RECHECK};
+use super::{SHORT_CALL, Worker, within};
+use crate::store::{self, Failure, Lease, RECHECK};
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
+/// So long without an answer means that the database was away, for the workers too.
+const OUTAGE: Duration = Duration::from_secs(3);
+/// The time that workers get after an outage to reconnect and renew their leases.
+const AMNESTY: Duration = Duration::from_secs(5);
 
 impl Worker {
     pub(super) async fn keep_up(&self) {
-        let recover = async {
-            loop {
-                sleep(RECHECK).await;
-                self.recover(false).await;
-            }
-        };
-        let sweep = async {
-            loop {
-                if let Err(error) = self.store.sweep().await {
-                    tracing::warn!(%error, "cannot free deleted data");
+        self.stop.run_until_cancelled(async { tokio::join!(self.watch_leases(), self.tidy()) }).await;
+    }
+
+    /// For a process that starts alone: the worker of any running job was its predecessor.
+    pub(super) async fn retake_all(&self) {
+        let retake = async { self.revoke(self.store.lapsed_leases(true).await?, true).await };
+        retake.await.unwrap_or_else(cannot_recover);
+    }
+
+    async fn watch_leases(&self) {
+        let (mut answered_at, mut amnesty_until) = (Instant::now(), Instant::now());
+        loop {
+            let look = async {
+                let lapsed = self.store.lapsed_leases(false).await?;
+                if std::mem::replace(&mut answered_at, Instant::now()).elapsed() > OUTAGE {
+                    amnesty_until = answered_at + AMNESTY;
                 }
-                sleep(SWEEP_INTERVAL).await;
-            }
-        };
-        tokio::select! {
-            () = recover => {}
-            () = sweep => {}
-            () = self.stop.cancelled() => {}
+                if answered_at < amnesty_until { Ok(()) } else { self.revoke(lapsed, false).await }
+            };
+            within(SHORT_CALL, look).await.unwrap_or_else(cannot_recover);
+            sleep(RECHECK).await;
         }
     }
 
-    /// Requeues the jobs whose leases have run out. A process that starts alone takes `all`
-    /// without waiting, since their worker was its predecessor.
-    pub(super) async fn recover(&self, all: bool) {
-        if let Err(error) = self.try_recover(all).await {
-            tracing::warn!(%error, "cannot recover abandoned jobs");
-        }
-    }
-
-    async fn try_recover(&self, all: bool) -> store::Result<()> {
-        for (lease, earlier_crashes) in self.store.lapsed_leases(all).await? {
-            if self.running().contains(&lease.job) {
+    /// Requeues the jobs of these leases, or fails those that have lost too many workers.
+    async fn revoke(&self, leases: Vec<(Lease, u32)>, all: bool) -> store::Result<()> {
+        for (lease, earlier_crashes) in leases {
+            if self.running().contains_key(&lease) {
                 continue;
             }
             let crashes = earlier_crashes + 1;
@@ -64,4 +64,25 @@ impl Worker {
         }
         Ok(())
     }
+
+    async fn tidy(&self) {
+        let retention = self.config.retention;
+        loop {
+            if let Some(period) = retention {
+                match self.store.expire(period).await {
+                    Ok([0, 0]) => {}
+                    Ok([jobs, graphs]) => tracing::info!(jobs, graphs, "deleted what was past its retention"),
+                    Err(error) => tracing::warn!(%error, "cannot delete old data"),
+                }
+            }
+            if let Err(error) = self.store.sweep().await {
+                tracing::warn!(%error, "cannot free deleted data");
+            }
+            sleep(retention.unwrap_or(SWEEP_INTERVAL).clamp(RECHECK, SWEEP_INTERVAL)).await;
+        }
+    }
+}
+
+fn cannot_recover(error: store::Error) {
+    tracing::warn!(%error, "cannot recover abandoned jobs");
 }
