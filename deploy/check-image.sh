@@ -26,7 +26,7 @@ make_bases() {
     suite=$(. /etc/os-release && echo "$VERSION_CODENAME")
     # shellcheck disable=SC2016
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' "Codename: $suite" | sed -n 1p)
-    rm -rf "$work/root"
+    rm -rf "${work:?}/root"
     debootstrap --variant=minbase "$suite" "$work/root" "$mirror"
     base=$(buildah from scratch)
     buildah add --quiet "$base" "$work/root" /
@@ -35,7 +35,7 @@ make_bases() {
     buildah run "$base" sh -c 'apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev'
     buildah config --env PATH=/mnt/rust/bin:/usr/sbin:/usr/bin --env CARGO_HOME=/mnt/cargo "$base"
     buildah commit --quiet --rm "$base" localhost/build-base
-    rm -rf "$work/root"
+    rm -rf "${work:?}/root"
 }
 
 build() {
@@ -60,9 +60,10 @@ check() {
     trap '[ -z "$pid" ] || kill "$pid"; buildah rm "$container" >/dev/null' EXIT
 
     # As an engine does, start the volume as a copy of the image's folder.
-    rm -rf "$work/volume"
+    rm -rf "${work:?}/volume"
     cp -a "$(buildah mount "$container")/data" "$work/volume"
     expect "the user is not root" test "$(inside id -u)" != 0
+    expect "the binary has no fault points" fails inside grep -q ITERALIGN_FAULT /usr/local/bin/iteralign
 
     start
     expect "the health check passes" inside env ITERALIGN_LISTEN="$address" "${health[@]}"

@@ -61,8 +61,6 @@ pub fn main() -> ExitCode {
         Command::Align(command) => command.run(),
         Command::Serve(command) => service::serve(*command),
         Command::Worker(command) => service::work(command),
-        Command::Serve(command) => service::serve(command),
-        Command::Worker(flags) => service::work(flags),
         Command::Health(command) => command.run(),
     };
     let Err(Failure(exit, reason)) = outcome else { return ExitCode::SUCCESS };

@@ -46,6 +46,7 @@ impl Store {
         let size = bytes.len() as u64;
         let mut blob = Staged { id, size, chunks_written: 0, tail: bytes.into(), store: self.clone() };
         while blob.tail.len() > BATCH {
+            self.db.check_room(BATCH)?;
             let mut transaction = self.db.begin().await?;
             self.mark_loose(&mut transaction, &blob.id, LOOSE_MILLISECONDS).await?;
             let batch = blob.tail.split_to(BATCH);
@@ -53,6 +54,7 @@ impl Store {
             commit(transaction, "stage").await?;
             blob.chunks_written += CHUNKS_PER_TRANSACTION;
         }
+        self.db.check_room(blob.tail.len())?;
         if blob.chunks_written > 0 {
             // A copy, so that the whole can be freed.
             blob.tail = Bytes::copy_from_slice(&blob.tail);

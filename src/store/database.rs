@@ -134,6 +134,14 @@ impl Database {
         Ok(self.writers.begin_with(self.dialect.begin).await?)
     }
 
+    /// Refuses new data that would take the last of SQLite's disk, since deleting needs room too.
+    pub fn check_room(&self, bytes: usize) -> Result<()> {
+        const HEADROOM: u64 = 32 << 20;
+        let Some((free, size)) = self.sole_use.as_ref().and_then(disk_space) else { return Ok(()) };
+        // The bytes go to the log, and from there to the file.
+        if free < 2 * bytes as u64 + HEADROOM.min(size / 4) { Err(Error::Full) } else { Ok(()) }
+    }
+
     /// Gives free pages back to the file system, a few megabytes a transaction. Less than one is
     /// left for reuse. PostgreSQL's autovacuum needs no help.
     pub async fn shrink(&self) -> Result<()> {
@@ -181,6 +189,25 @@ async fn lock(database: &Path) -> std::io::Result<File> {
         }
     }
     Err(std::io::Error::other("another iteralign process is using it; several processes need PostgreSQL"))
+}
+
+/// The free and total bytes of the file's disk.
+#[cfg(unix)]
+#[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+fn disk_space(file: &File) -> Option<(u64, u64)> {
+    let mut disk = std::mem::MaybeUninit::uninit();
+    // SAFETY: the file is open, and a call that succeeds has filled the struct.
+    let disk = unsafe {
+        (libc::fstatvfs(std::os::fd::AsRawFd::as_raw_fd(file), disk.as_mut_ptr()) == 0)
+            .then(|| disk.assume_init())?
+    };
+    let bytes = |blocks| (blocks as u64).saturating_mul(disk.f_frsize as u64);
+    Some((bytes(disk.f_bavail), bytes(disk.f_blocks)))
+}
+
+#[cfg(not(unix))]
+fn disk_space(_: &File) -> Option<(u64, u64)> {
+    None
 }
 
 fn cannot_open(reason: impl ToString) -> Error {

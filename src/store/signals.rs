@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 
 use super::database::Database;
-use super::{Lane, Result, Store, new_id};
+use super::{Lane, Store, new_id};
 
 /// How long a lost signal can delay anything.
 pub const RECHECK: Duration = Duration::from_secs(1);

@@ -35,6 +35,7 @@ pub struct NewJob {
 impl Store {
     /// Queues a job, or returns the one that its key already has.
     pub async fn submit(&self, job: NewJob, idempotency: Option<&Idempotency>) -> Result<JobRecord> {
+        self.db.check_room(0)?;
         let (mut graph_ids, mut inline) = (Vec::new(), Vec::new());
         for graph in job.graphs {
             match graph {

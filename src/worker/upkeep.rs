@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use tokio::time::sleep;
 
-use crate::metrics::METRICS;
 use super::{SHORT_CALL, Worker, within};
+use crate::metrics::METRICS;
 use crate::store::{self, Failure, Lease, RECHECK};
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);

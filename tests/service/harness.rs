@@ -40,11 +40,16 @@ impl Database {
 
     pub fn sqlite() -> Arc<Self> {
         let folder = TempDir::new().unwrap();
-        Arc::new(Self {
-            url: format!("sqlite://{}/test.db", folder.path().display()),
-            folder,
-            postgres: None,
-        })
+        Self::at(format!("sqlite://{}/test.db", folder.path().display()), folder)
+    }
+
+    /// A database that the caller looks after.
+    pub fn at(url: String, folder: TempDir) -> Arc<Self> {
+        Arc::new(Self { url, folder, postgres: None })
+    }
+
+    pub fn log(&self) -> File {
+        File::options().create(true).append(true).open(self.folder.path().join("log")).unwrap()
     }
 }
 
@@ -80,8 +85,12 @@ impl Server {
     }
 
     pub fn on(database: Arc<Database>, flags: &[&str]) -> Self {
-        let log = File::options().create(true).append(true).open(database.folder.path().join("log")).unwrap();
-        let mut command = Command::new(BINARY);
+        Self::launch(Command::new(BINARY), database, flags)
+    }
+
+    /// `command` runs the binary with the arguments that are added here.
+    pub fn launch(mut command: Command, database: Arc<Database>, flags: &[&str]) -> Self {
+        let log = database.log();
         command.args(["serve", "--listen", "127.0.0.1:0", "--database", &database.url]).args(flags);
         let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut line = String::new();
@@ -106,13 +115,24 @@ impl Server {
     }
 
     pub fn send(&self, method: &str, path: &str, headers: Headers, body: impl AsRef<[u8]>) -> Answer {
+        self.try_send(method, path, headers, body).unwrap()
+    }
+
+    /// Fails if the server dies before it has answered.
+    pub fn try_send(
+        &self,
+        method: &str,
+        path: &str,
+        headers: Headers,
+        body: impl AsRef<[u8]>,
+    ) -> Result<Answer, ureq::Error> {
         let mut request = Request::builder().method(method).uri(format!("{}{path}", self.url));
         for (name, value) in headers {
             request = request.header(*name, *value);
         }
-        let (head, mut body) = self.agent.run(request.body(body.as_ref()).unwrap()).unwrap().into_parts();
-        let text = body.with_config().limit(u64::MAX).read_to_string().unwrap();
-        Answer { status: head.status.as_u16(), headers: head.headers, text }
+        let (head, mut body) = self.agent.run(request.body(body.as_ref()).unwrap())?.into_parts();
+        let text = body.with_config().limit(u64::MAX).read_to_string()?;
+        Ok(Answer { status: head.status.as_u16(), headers: head.headers, text })
     }
 
     pub fn get(&self, path: &str) -> Answer {

@@ -1,15 +1,23 @@
 //! Tests of the real binary, as its users call it. They share one executable, since each costs a link.
 
 mod access;
+mod cluster;
 mod command_line;
+#[cfg(debug_assertions)]
+mod commit_points;
+mod crashes;
 mod graphs;
 mod harness;
 mod jobs;
 mod knowledge;
 mod limits;
+mod mishaps;
 mod operations;
 mod page;
+mod postgres;
 mod queue;
+mod releases;
 mod results;
 mod samples;
+mod space;
 mod spec;

@@ -74,3 +74,14 @@ fn a_sqlite_file_serves_one_process() {
     }
     server.get("/readyz").expect(200);
 }
+
+#[test]
+fn the_health_command_says_whether_the_server_is_ready() {
+    let mut server = Server::start(&[]);
+    let address = server.url.replace("http://", "");
+    let health = || Command::new(BINARY).args(["health", "--listen", &address]).output().unwrap();
+    assert!(health().status.success());
+    crate::mishaps::signal(&server.process, libc::SIGSTOP);
+    assert_eq!(health().status.code(), Some(1));
+    server.process.kill().unwrap();
+}

@@ -1,0 +1,115 @@
+# Two API processes and two workers on a PostgreSQL server of yours. Push the image, put its name in
+# both `image` fields, and make the secret, which is kept out of this file so that no key is a known one:
+#
+#   kubectl create secret generic iteralign --from-literal=api-keys=$(openssl rand -hex 24) \
+#     --from-literal=database='postgres://USER:PASSWORD@HOST/iteralign?sslmode=verify-full'
+#   kubectl apply -f deploy/kubernetes.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: iteralign
+data:
+  # Three quarters of a worker's limit. The API needs it too, to refuse the jobs that no worker can run.
+  ITERALIGN_JOB_MEMORY: 6GiB
+  ITERALIGN_LOG_FORMAT: json
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: iteralign
+spec:
+  selector: {app: iteralign, role: api}
+  ports:
+    - {name: http, port: 8080, targetPort: http}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: iteralign-api
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: iteralign, role: api}
+  template:
+    metadata:
+      labels: {app: iteralign, role: api}
+    spec:
+      automountServiceAccountToken: false
+      # The Service would otherwise add ITERALIGN_* variables of its own.
+      enableServiceLinks: false
+      containers:
+        - name: api
+          image: iteralign:0.1.0
+          args: [serve, --workers, "0"]
+          envFrom:
+            - configMapRef: {name: iteralign}
+          env:
+            - name: ITERALIGN_DATABASE
+              valueFrom:
+                secretKeyRef: {name: iteralign, key: database}
+            - name: ITERALIGN_API_KEYS
+              valueFrom:
+                secretKeyRef: {name: iteralign, key: api-keys}
+          ports:
+            - {name: http, containerPort: 8080}
+          # The port opens once the migrations have run.
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 2
+            failureThreshold: 150
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 3
+          # Keeps answering until the Service has stopped sending requests here.
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "5"]}
+          resources:
+            requests: {cpu: 500m, memory: 4Gi}
+            limits: {memory: 4Gi}
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: iteralign-worker
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: iteralign, role: worker}
+  template:
+    metadata:
+      labels: {app: iteralign, role: worker}
+    spec:
+      automountServiceAccountToken: false
+      # The Service would otherwise add ITERALIGN_* variables of its own.
+      enableServiceLinks: false
+      containers:
+        - name: worker
+          image: iteralign:0.1.0
+          args: [worker, --threads, "2"]
+          envFrom:
+            - configMapRef: {name: iteralign}
+          env:
+            - name: ITERALIGN_DATABASE
+              valueFrom:
+                secretKeyRef: {name: iteralign, key: database}
+          # No probes: it has no port, and a worker that hangs loses its jobs to the others.
+          resources:
+            requests: {cpu: "2", memory: 8Gi}
+            limits: {memory: 8Gi}
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}

@@ -1,0 +1,116 @@
+//! Several processes on one PostgreSQL database. These run when `ITERALIGN_TEST_POSTGRES` is set.
+
+use std::thread;
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::harness::{Database, Server, eventually};
+use crate::mishaps::{SHORT_LEASE, Worker, lasting_job, outcome, signal, undisturbed};
+use crate::samples::{Pair, endless_job, small_job};
+
+const API_ALONE: &[&str] = &["--workers", "0"];
+
+fn api() -> Option<Server> {
+    let database = Database::new();
+    database.is_postgres().then(|| Server::on(database, API_ALONE))
+}
+
+#[test]
+fn processes_that_start_together_migrate_once_and_share_out_the_jobs() {
+    let database = Database::new();
+    if !database.is_postgres() {
+        return;
+    }
+    let _workers = [(); 4].map(|()| Worker::on(&database, &[]));
+    let servers = thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(|| Server::on(database.clone(), &[]))).map(|start| start.join().unwrap())
+    });
+    let request = Pair::new(20).request(json!({}));
+    let jobs: Vec<_> = (0..60).map(|number| servers[number % 4].submit(&request)).collect();
+    let expected = undisturbed(&request);
+    for job in jobs {
+        assert_eq!(outcome(&servers[0], &job), expected);
+    }
+    assert_eq!(database.count("jobs WHERE attempts = 1"), 60);
+    database.assert_sound();
+}
+
+#[test]
+fn any_process_serves_progress_events_waiting_and_cancellation() {
+    let Some(first) = api() else { return };
+    let [second, third] = [(); 2].map(|()| Server::on(first.database.clone(), API_ALONE));
+    let job = first.submit(&endless_job());
+    let _worker = Worker::on(&first.database, &["--workers", "1"]);
+    thread::scope(|scope| {
+        let events = scope.spawn(|| second.get(&format!("{job}/events")).text);
+        let waiting = scope.spawn(|| first.send("GET", &job, &[("Prefer", "wait=100")], "").expect(200));
+        second.wait_for_progress(&job);
+        third.send("POST", &format!("{job}/cancel"), &[], "").expect(200);
+        assert_eq!(waiting.join().unwrap()["status"], "cancelled");
+        let events = events.join().unwrap();
+        assert!(events.contains("event: iteration") && events.contains("event: done"), "{events}");
+    });
+    // The only worker has let go.
+    third.wait_for_progress(&second.submit(&endless_job()));
+}
+
+/// A worker that only looked once a second would take most of that second every time.
+#[test]
+fn an_idle_worker_is_woken_for_a_new_job() {
+    let Some(api) = api() else { return };
+    let _worker = Worker::on(&api.database, &[]);
+    eventually("five jobs have started within 100 ms", || {
+        api.run(&Pair::new(20).request(json!({})));
+        thread::sleep(Duration::from_millis(100));
+        (api.database.count("jobs WHERE started_at - created_at < 100") >= 5).then_some(())
+    });
+}
+
+#[test]
+fn the_job_of_a_killed_worker_ends_alike_elsewhere() {
+    let Some(api) = api() else { return };
+    let job = api.submit(&lasting_job());
+    let doomed = Worker::on(&api.database, &["--threads", "1"]);
+    api.wait_for_progress(&job);
+    drop(doomed);
+    // Read from the lease, so that the default is tested and the machine's load is not.
+    let now = "extract(epoch FROM clock_timestamp()) * 1000";
+    assert_eq!(api.database.count(&format!("jobs WHERE lease_until <= {now} + 15001")), 1);
+    let _heir = Worker::on(&api.database, &[]);
+    assert_eq!(outcome(&api, &job), undisturbed(&lasting_job()));
+    assert_eq!(api.wait(&job)["attempts"], 2);
+    api.database.assert_sound();
+}
+
+#[test]
+fn a_worker_that_wakes_after_its_lease_cannot_write() {
+    let Some(api) = api() else { return };
+    let job = api.submit(&lasting_job());
+    let frozen = Worker::on(&api.database, &["--threads", "1", "--lease-seconds", "2"]);
+    api.wait_for_progress(&job);
+    signal(&frozen.0, libc::SIGSTOP);
+    eventually("the job is taken away", || (api.get(&job).expect(200)["status"] == "queued").then_some(()));
+
+    // The job is running again when the first worker wakes, so only the attempt's number stops it.
+    let heir = Worker::on(&api.database, &["--threads", "1", "--lease-seconds", "3600"]);
+    eventually("the job is retaken", || (api.get(&job).expect(200)["status"] == "running").then_some(()));
+    signal(&frozen.0, libc::SIGCONT);
+    api.database.wait_for_log("given to another worker");
+    assert_eq!(outcome(&api, &job), undisturbed(&lasting_job()));
+    assert_eq!(api.wait(&job)["attempts"], 2);
+    api.database.assert_sound();
+    drop(heir);
+    api.run(&small_job());
+}
+
+#[test]
+fn a_worker_leaves_a_job_that_is_too_large_for_it_to_another() {
+    let Some(api) = api() else { return };
+    let _small = Worker::on(&api.database, &["--job-memory", "60MB"]);
+    let large = api.submit(&endless_job());
+    api.run(&small_job());
+    assert_eq!(api.get(&large).expect(200)["attempts"], 0);
+    let _large = Worker::on(&api.database, SHORT_LEASE);
+    api.wait_for_progress(&large);
+}
