@@ -1,0 +1,51 @@
+"""The real binary, with an API key, for the tests of its clients."""
+
+import csv
+import os
+import subprocess
+from pathlib import Path
+
+import httpx
+import pytest
+
+KEY = "a-key-for-the-tests-of-clients"
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def binary(root):
+    return Path(os.environ.get("ITERALIGN_BINARY", root / "target/debug/iteralign"))
+
+
+@pytest.fixture
+def api(binary, tmp_path, monkeypatch):
+    """A client of a fresh server, whose address and key are also in the examples' variables."""
+    command = [binary, "serve", "--listen", "127.0.0.1:0", "--api-keys", KEY, "--log", "error"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().removeprefix("Listening on ").strip()
+            monkeypatch.setenv("ITERALIGN_URL", url)
+            monkeypatch.setenv("ITERALIGN_KEY", KEY)
+            monkeypatch.setenv("no_proxy", "127.0.0.1")
+            headers = {"Authorization": f"Bearer {KEY}"}
+            with httpx.Client(base_url=url, headers=headers, timeout=60) as client:
+                yield client
+        finally:
+            server.kill()
+
+
+@pytest.fixture(scope="session")
+def pair(root):
+    return [root / "examples/source.csv", root / "examples/target.csv"]
+
+
+@pytest.fixture(scope="session")
+def recall(root):
+    """The share of the example's true pairs that are among some pairs."""
+    _, *rows = csv.reader((root / "examples/truth.csv").read_text().splitlines())
+    truth = set(map(tuple, rows))
+    return lambda pairs: len(truth & {tuple(pair[:2]) for pair in pairs}) / len(truth)
