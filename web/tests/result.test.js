@@ -55,12 +55,17 @@ test("the table pages and searches, and each bar of the histogram lists its own 
   }
   await page.getByRole("combobox").selectOption("unmatched");
   await rows(page, (await server.get(`${job}/unmatched?graph=source`)).items.length);
+  await page.locator("tbody a").first().click();
+  await heading(page, `${(await sources(page))[0]} has no partner`);
 });
 
 test("a match shows its edges, twins and candidates, and its link survives a reload", async (t) => {
   const { page, server } = await open(t, browser);
   const job = await runExample(page);
-  const twin = (await server.get(`${job}/interchangeable`)).items[0].node;
+  const matched = (await server.get(`${job}/matches?limit=1000`)).items.map((match) => match.source);
+  const twin = (await server.get(`${job}/interchangeable`)).items.find(({ node }) =>
+    matched.includes(node),
+  ).node;
   const around = await server.get(`${job}/neighbourhood?source=${encodeURIComponent(twin)}`);
   await page.getByRole("searchbox").fill(twin);
   await rows(page, 1);

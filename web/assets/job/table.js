@@ -57,7 +57,12 @@ async function matches(id, paging, signal) {
       h("td", "confidence", meter(confidence), percent(confidence)),
     ),
   );
-  return { page, rows, head: ["Source", "Target", "Confidence"], none: "No match fits." };
+  return {
+    page,
+    rows,
+    head: ["Source", "Target", "Confidence"],
+    none: "No match fits. Nodes with no partner are under Unmatched nodes.",
+  };
 }
 
 /** @param {string} id @param {Query} paging @param {AbortSignal} signal */
