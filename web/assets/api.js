@@ -2,8 +2,6 @@
 
 import { apiKey, renewKey } from "./key.js";
 
-const MOST_RETRIES = 3;
-
 /** An error with the server's own message. `status` is 0 when there was no answer. */
 export class ApiError extends Error {
   /** @param {number} status @param {string} detail @param {string | null} [field] */
@@ -20,7 +18,7 @@ export class ApiError extends Error {
  * @param {RequestInit} init
  */
 export async function request(path, init = {}) {
-  for (let retries = 0; ;) {
+  for (;;) {
     const [key, headers] = [apiKey(), new Headers(init.headers)];
     if (key) headers.set("Authorization", `Bearer ${key}`);
     const response = await fetch(path, { ...init, headers }).catch(() => {
@@ -29,10 +27,7 @@ export async function request(path, init = {}) {
     });
     if (response.ok) return response;
     const error = await readError(response);
-    const wait = Number(response.headers.get("Retry-After"));
-    if (error.status === 429 && !init.body && wait && retries++ < MOST_RETRIES)
-      await pause(wait, init.signal);
-    else if (error.status !== 401 || !(await renewKey(key, error.message))) throw error;
+    if (error.status !== 401 || !(await renewKey(key, error.message))) throw error;
   }
 }
 
@@ -80,8 +75,8 @@ export function queryString(query) {
   return given.length ? `?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}` : "";
 }
 
-/** @param {number} seconds @param {AbortSignal | null} [signal] */
+/** @param {number} seconds @param {AbortSignal} signal */
 export async function pause(seconds, signal) {
   await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
-  signal?.throwIfAborted();
+  signal.throwIfAborted();
 }

@@ -18,7 +18,7 @@ const PHASES = {
 
 /** @param {Job} job */
 export function verdict({ status, summary, progress, error }) {
-  if (summary) return judgement(summary);
+  if (summary) return judgement(summary, progress.total);
   if (status === "failed") return banner("poor", "The job failed", error?.message);
   if (status === "cancelled")
     return banner(
@@ -41,15 +41,9 @@ export function verdict({ status, summary, progress, error }) {
   );
 }
 
-/** @param {Summary} summary */
-function judgement({
-  reliable,
-  advice,
-  matched,
-  expected_accuracy,
-  confidence_histogram,
-  time_limit_reached,
-}) {
+/** @param {Summary} summary @param {number} total The most nodes that can be matched. */
+function judgement(summary, total) {
+  const { reliable, advice, matched, expected_accuracy, confidence_histogram, time_limit_reached } = summary;
   const cutShort =
     time_limit_reached && "The time limit ended the search, so this is the best alignment found by then.";
   if (!reliable) {
@@ -66,7 +60,7 @@ function judgement({
     sure === matched
       ? "Each has a confidence of 90% or more."
       : `Confidence is 90% or more for ${count(sure)} of them; check the rest before you use them.`;
-  if (expected_accuracy >= 0.9)
+  if (expected_accuracy >= 0.9 && matched >= 0.8 * total)
     return banner("good", "The graphs align well", `${expected} ${doubt}`, advice, cutShort);
   const headline =
     expected_accuracy >= 0.5 ? "The graphs align in part" : "Most of these matches are guesses";
