@@ -11,9 +11,9 @@ import pytest
 @pytest.fixture(scope="module", autouse=True)
 def generated(root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("generated")
-    (folder / "config.yaml").write_text("post_hooks: []")
     command = [sys.executable, "-m", "openapi_python_client", "generate", "--fail-on-warning"]
-    command += ["--path", root / "openapi.yaml", "--config", "config.yaml", "--meta", "none"]
+    command += ["--path", root / "openapi.yaml", "--config", root / "examples/generator.yaml"]
+    command += ["--meta", "none"]
     subprocess.run([*command, "--output-path", "iteralign_client"], cwd=folder, check=True)
     sys.path.insert(0, str(folder))
 
@@ -71,3 +71,9 @@ def test_an_error_is_a_typed_problem(client):
     graph = InlineGraph(edges=[["a", "b"]])
     problem = create_job.sync(client=client, body=JobRequest(graph, graph, seeds=[["a", "zed"]]))
     assert (problem.code, problem.field, problem.line) == ("unknown_node", "seeds", 1)
+
+
+def test_the_metrics_are_text(client):
+    from iteralign_client.api.operations import get_metrics
+
+    assert "iteralign_queue_depth 0" in get_metrics.sync(client=client)
