@@ -50,7 +50,8 @@ export function meter(share) {
 
 /** @param {number} confidence */
 export function tone(confidence) {
-  return confidence >= 0.9 ? "good" : confidence >= 0.5 ? "fair" : "poor";
+  // Twins sit at about a half, and should not straddle two colours.
+  return confidence >= 0.9 ? "good" : confidence >= 0.4 ? "fair" : "poor";
 }
 
 /**
