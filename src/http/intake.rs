@@ -142,7 +142,16 @@ impl Upload {
         work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
         let held = self.held.clone();
-        lane.pool.run(move || (work(), held).0).await?
+        let is_large = std::ptr::eq(lane, &self.intake.large);
+        let run = move || {
+            let outcome = work();
+            if is_large {
+                return_freed_memory();
+            }
+            drop(held);
+            outcome
+        };
+        lane.pool.run(run).await?
     }
 
     fn hold(&self, permit: OwnedSemaphorePermit) {
@@ -151,6 +160,15 @@ impl Upload {
 
     fn release_last(&self) -> Option<OwnedSemaphorePermit> {
         self.held.lock().unwrap_or_else(PoisonError::into_inner).pop()
+    }
+}
+
+/// glibc keeps what each thread frees for that thread, so uploads read in turn would add up.
+fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call takes no pointer, and may be made from any thread.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
 

@@ -1,10 +1,10 @@
 //! From the tables that come with a job, in node names, to what the engine takes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use bytes::Bytes;
 
-use super::{Refusal, Settings};
+use super::{Refusal, Settings, labels};
 use crate::align::{InvalidJob, Knowledge};
 use crate::formats::{Fault, Limits, ReadError, tables};
 use crate::graph::{Graph, Names, NodeId};
@@ -77,7 +77,10 @@ impl Evidence {
 
         let features = (features.map(tables::match_feature_columns).transpose())
             .map_err(|error| Refusal::Unreadable { field: Table::TargetFeatures.name(), error })?;
-        let labels = labels.map(|rows| number_labels(rows, names));
+        let labels = labels
+            .map(|rows| labels::number(rows, names))
+            .transpose()
+            .map_err(|message| contradiction(Table::TargetLabels.name(), message))?;
         check_labels("seeds", &seeds, labels.as_ref(), names)?;
         if settings.seed_equal_names == Some(true) {
             let equal = equal_names(names, &seeds)?;
@@ -114,22 +117,6 @@ fn read_both<T>(
     Err(InvalidJob { field: tables[missing].name(), message }.into())
 }
 
-/// Gives equal labels equal numbers, whatever their case, padding or row order. No label is 0.
-fn number_labels(mut rows: [Vec<(NodeId, String)>; 2], names: [&Names; 2]) -> [Vec<u32>; 2] {
-    for (_, label) in rows.iter_mut().flatten() {
-        *label = label.trim().to_lowercase();
-    }
-    let distinct: BTreeSet<&str> = rows.iter().flatten().map(|row| row.1.as_str()).chain([""]).collect();
-    let numbers: BTreeMap<&str, u32> = distinct.into_iter().zip(0..).collect();
-    [0, 1].map(|side| {
-        let mut labels = vec![0; names[side].len()];
-        for (node, label) in &rows[side] {
-            labels[*node as usize] = numbers[label.as_str()];
-        }
-        labels
-    })
-}
-
 fn check_labels(
     field: &'static str,
     seeds: &[(NodeId, NodeId)],
@@ -141,8 +128,12 @@ fn check_labels(
     let Some(row) = seeds.iter().position(crosses) else { return Ok(()) };
     let (u, v) = (source.get(seeds[row].0), target.get(seeds[row].1));
     let message = format!("seed {} joins {u:?} and {v:?}, whose labels differ", row + 1);
+    Err(contradiction(field, message))
+}
+
+fn contradiction(field: &'static str, message: String) -> Refusal {
     let error = ReadError { fault: Fault::Contradiction, message, line: None, field: None };
-    Err(Refusal::Unreadable { field, error })
+    Refusal::Unreadable { field, error }
 }
 
 /// The pairs of equally named nodes that no given seed has taken.

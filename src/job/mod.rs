@@ -1,6 +1,7 @@
 //! A job as users state it and read it. The API and the command line share all of this.
 
 mod evidence;
+mod labels;
 mod memory;
 mod neighbourhood;
 mod report;

@@ -159,6 +159,7 @@ fn an_unusual_header_is_never_taken_for_an_edge() {
         let late = format!("{header}\n{}{header}\n", body.repeat(20));
         assert_eq!(read(late).graph.edge_count(), 10);
     }
+    assert_eq!(read("0,1,2\n0,2,0.5\n2,3,1.0\n3,4,2.0\n4,1,1.5\n").graph.edge_count(), 4);
     let unclear = "boss,worker\nann,bob\nbob,cyd\n";
     assert_eq!((refusal(unclear).fault, refusal(unclear).field), (Fault::Ambiguous, Some("header")));
     let edges = |header| try_read(unclear, &Hints { header, ..Hints::default() }).unwrap().graph.edge_count();
@@ -182,6 +183,8 @@ fn adjacency_lists_are_read_and_other_lookalikes_are_refused() {
         ("a b c\nb c\nc\n", 2, "adjlist"),
         ("digraph{\na -> b\nb -> c\n}\n", 1, "DOT"),
         ("/* made\nby hand */ // today\nstrict graph \"my net\"\n{\na -- b\n}\n// end\n", 1, "DOT"),
+        ("(0, 0) (0, 1)\n(0, 1) (1, 1)\n", 1, "brackets"),
+        ("(a, b)\n(b, c)\n", 1, "brackets"),
         ("1 Ann\n2 Bob\n#\n1 2\n", 1, "TGF"),
         ("# a\nb 1.5\n# b\nc 2\n", 2, "LGL"),
         ("c note\np edge 3 2\ne 1 2\ne 2 3\n", 1, "DIMACS"),

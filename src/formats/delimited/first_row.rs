@@ -37,7 +37,8 @@ pub fn judge(rows: &[Row], ends: [usize; 2], edges: &Edges, nodes: usize) -> Fir
     let styles: [fn(&str) -> bool; 3] =
         [has_digit, |name| name.contains(char::is_uppercase), |name| name.contains(char::is_lowercase)];
     let stands_out = |style: &fn(&str) -> bool| {
-        style(words[0]) == style(words[1]) && names().all(|name| style(name) != style(words[0]))
+        style(words[0]) == style(words[1])
+            && 20 * names().filter(|name| style(name) == style(words[0])).count() <= rest.len()
     };
     if rest.len() >= TELLING_ROWS && styles.iter().any(stands_out) {
         FirstRow::Header

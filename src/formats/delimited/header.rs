@@ -123,7 +123,11 @@ fn differs_in_kind(first: &Row, rest: &[Row]) -> bool {
         return false;
     }
     if counts {
-        return index == 1 || (all(0, false) && all(1, false));
+        // pandas gives every float its point, so a bare 2 above them is no weight.
+        let over_floats = first.cells.len() == 3
+            && rest.len() > 3
+            && rest.iter().all(|row| row.cell(2).contains(['.', ',']));
+        return index == 1 || (all(0, false) && all(1, false)) || over_floats;
     }
     // One column of numbers among the ends says little while there are few rows.
     let first_telling = if rest.len() < 4 { 2 } else { 0 };

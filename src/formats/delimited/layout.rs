@@ -58,6 +58,13 @@ impl Layout {
             return Err(ambiguous("format", message).at(sample.text, odd));
         }
 
+        let is_cut = |row: &Row| row.cell(0).starts_with(['(', '[']) && !row.cell(0).contains([')', ']']);
+        if let Some(first) = body.first().filter(|_| body.iter().all(is_cut)) {
+            let message = "the separator cuts through brackets, as in (0, 1); put such names in quotes, \
+                or remove the brackets if they enclose an edge";
+            return Err(malformed(message).at(sample.text, first.start));
+        }
+
         let attribute_column =
             (width == 3 && body.iter().any(|row| row.cell(2).starts_with('{'))).then_some(2);
         let mut hints = builder.hints.clone();

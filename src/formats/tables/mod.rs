@@ -129,7 +129,7 @@ pub fn match_feature_columns([source, mut target]: [NamedFeatures; 2]) -> Result
 
 /// As [`read_features`], for one of two tables that go on to [`match_feature_columns`].
 pub fn read_named_features(bytes: &[u8], names: &Names, limits: &Limits) -> Result<NamedFeatures, ReadError> {
-    let (mut features, mut columns) = (Features::default(), Vec::new());
+    let (mut features, mut columns) = (Features::default(), Vec::<String>::new());
     let mut places = vec![NO_NODE; names.len()];
     for_each_record(bytes, Kind::Features, &[names], limits, |record| {
         let Features { width, nodes, values } = &mut features;
@@ -142,8 +142,13 @@ pub fn read_named_features(bytes: &[u8], names: &Names, limits: &Limits) -> Resu
             return Err(malformed(format!("this row has {found} numbers, but each needs {width}")));
         }
         let start = values.len();
-        for value in &record.values {
-            values.push(record.decimals.parse(value)?);
+        for (column, value) in record.values.iter().enumerate() {
+            values.push(record.decimals.parse(value).map_err(|mut error| {
+                error
+                    .message
+                    .extend(columns.get(column).map(|name| format!(" in the column {}", quote(name))));
+                error
+            })?);
         }
         match places[node as usize] {
             NO_NODE => {
