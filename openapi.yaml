@@ -18,16 +18,19 @@ paths:
         required: false
         schema:
           type: integer
+          examples:
+          - 100
           maximum: 1000
           minimum: 1
-        example: 100
       - name: cursor
         in: query
         description: The `next` of the page before.
         required: false
         schema:
           type: string
-        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+          examples:
+          - 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+          minLength: 1
       responses:
         '200':
           description: A page of graphs.
@@ -59,49 +62,56 @@ paths:
         required: false
         schema:
           type: string
-        example: a.csv
+          examples:
+          - a.csv
       - name: directed
         in: query
         description: Whether the edges have directions. By default only if the file says so.
         required: false
         schema:
           type: boolean
-        example: false
+          examples:
+          - false
       - name: format
         in: query
         description: The graph file's format. By default it is recognised from the content.
         required: false
         schema:
           type: string
-        example: edgelist
+          examples:
+          - edgelist
       - name: header
         in: query
         description: Whether the first row names the columns.
         required: false
         schema:
           type: boolean
-        example: true
+          examples:
+          - true
       - name: source_column
         in: query
         description: 'The column of an edge''s first end: its name, or its number from 1.'
         required: false
         schema:
           type: string
-        example: protein1
+          examples:
+          - protein1
       - name: target_column
         in: query
         description: 'The column of an edge''s second end: its name, or its number from 1.'
         required: false
         schema:
           type: string
-        example: protein2
+          examples:
+          - protein2
       - name: weight_column
         in: query
         description: 'The column of an edge''s weight: its name, or its number from 1.'
         required: false
         schema:
           type: string
-        example: combined_score
+          examples:
+          - combined_score
       requestBody:
         description: The graph file.
         content:
@@ -233,16 +243,19 @@ paths:
         required: false
         schema:
           type: integer
+          examples:
+          - 100
           maximum: 1000
           minimum: 1
-        example: 100
       - name: cursor
         in: query
         description: The `next` of the page before.
         required: false
         schema:
           type: string
-        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+          examples:
+          - 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+          minLength: 1
       responses:
         '200':
           description: A page of jobs.
@@ -276,14 +289,16 @@ paths:
           type:
           - string
           - 'null'
-        example: wait=60
+          examples:
+          - wait=60
       - name: Idempotency-Key
         in: header
         description: Up to 255 characters. A retry with the same key and request gives the first job; the same key with another request is an error.
         required: false
         schema:
           type: string
-        example: nightly-2027-01-02
+          examples:
+          - nightly-2027-01-02
       requestBody:
         description: The two graphs, the options and any tables.
         content:
@@ -346,7 +361,8 @@ paths:
           type:
           - string
           - 'null'
-        example: wait=60
+          examples:
+          - wait=60
       responses:
         '200':
           description: The job.
@@ -454,7 +470,8 @@ paths:
         required: false
         schema:
           type: string
-        example: ada
+          examples:
+          - ada
       - name: format
         in: query
         description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
@@ -468,16 +485,19 @@ paths:
         required: false
         schema:
           type: integer
+          examples:
+          - 100
           maximum: 10000
           minimum: 1
-        example: 100
       - name: cursor
         in: query
         description: The `next` of the page before.
         required: false
         schema:
           type: string
-        example: '100'
+          examples:
+          - '100'
+          minLength: 1
       responses:
         '200':
           description: The candidates.
@@ -539,16 +559,19 @@ paths:
         required: false
         schema:
           type: integer
+          examples:
+          - 100
           maximum: 10000
           minimum: 1
-        example: 100
       - name: cursor
         in: query
         description: The `next` of the page before.
         required: false
         schema:
           type: string
-        example: '100'
+          examples:
+          - '100'
+          minLength: 1
       responses:
         '200':
           description: The differing edges.
@@ -597,21 +620,18 @@ paths:
         required: false
         schema:
           type: integer
-          format: int32
+          format: int64
+          examples:
+          - 3
+          maximum: 4294967295
           minimum: 0
-        example: 3
       responses:
         '200':
           description: The stream.
           content:
             text/event-stream:
               schema:
-                type: string
-              example: |+
-                event: iteration
-                id: 1
-                data: {"number":1,"phase":"start","added":20,"removed":0,"matched":20,"seconds":0.002}
-
+                $ref: '#/components/schemas/ServerEvent'
         default:
           description: The request failed; `code` says how.
           content:
@@ -644,7 +664,8 @@ paths:
         required: false
         schema:
           type: string
-        example: ada
+          examples:
+          - ada
       - name: format
         in: query
         description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
@@ -658,16 +679,19 @@ paths:
         required: false
         schema:
           type: integer
+          examples:
+          - 100
           maximum: 10000
           minimum: 1
-        example: 100
       - name: cursor
         in: query
         description: The `next` of the page before.
         required: false
         schema:
           type: string
-        example: '100'
+          examples:
+          - '100'
+          minLength: 1
       responses:
         '200':
           description: The nodes that are in a group.
@@ -715,16 +739,19 @@ paths:
         required: false
         schema:
           type: integer
+          examples:
+          - 100
           maximum: 1000
           minimum: 1
-        example: 100
       - name: cursor
         in: query
         description: The `next` of the page before.
         required: false
         schema:
           type: string
-        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+          examples:
+          - 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+          minLength: 1
       responses:
         '200':
           description: A page of iterations.
@@ -780,16 +807,19 @@ paths:
         required: false
         schema:
           type: integer
+          examples:
+          - 100
           maximum: 10000
           minimum: 1
-        example: 100
       - name: cursor
         in: query
         description: The `next` of the page before.
         required: false
         schema:
           type: string
-        example: '100'
+          examples:
+          - '100'
+          minLength: 1
       responses:
         '200':
           description: The changes.
@@ -837,7 +867,8 @@ paths:
         required: false
         schema:
           type: string
-        example: ada
+          examples:
+          - ada
       - name: min_confidence
         in: query
         description: Only matches with at least this confidence.
@@ -845,9 +876,10 @@ paths:
         schema:
           type: number
           format: float
+          examples:
+          - 0.9
           maximum: 1
           minimum: 0
-        example: 0.9
       - name: max_confidence
         in: query
         description: Only matches with at most this confidence.
@@ -855,16 +887,18 @@ paths:
         schema:
           type: number
           format: float
+          examples:
+          - 1.0
           maximum: 1
           minimum: 0
-        example: 1.0
       - name: search
         in: query
         description: Only matches in which either name holds this text, in any letter case.
         required: false
         schema:
           type: string
-        example: ad
+          examples:
+          - ad
       - name: format
         in: query
         description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
@@ -878,16 +912,19 @@ paths:
         required: false
         schema:
           type: integer
+          examples:
+          - 100
           maximum: 10000
           minimum: 1
-        example: 100
       - name: cursor
         in: query
         description: The `next` of the page before.
         required: false
         schema:
           type: string
-        example: '100'
+          examples:
+          - '100'
+          minLength: 1
       responses:
         '200':
           description: The matches.
@@ -935,16 +972,18 @@ paths:
         required: true
         schema:
           type: string
-        example: ada
+          examples:
+          - ada
       - name: limit
         in: query
         description: The most neighbours on each side; 40 by default.
         required: false
         schema:
           type: integer
+          examples:
+          - 40
           maximum: 200
           minimum: 1
-        example: 40
       responses:
         '200':
           description: Both neighbourhoods.
@@ -996,16 +1035,19 @@ paths:
         required: false
         schema:
           type: integer
+          examples:
+          - 100
           maximum: 10000
           minimum: 1
-        example: 100
       - name: cursor
         in: query
         description: The `next` of the page before.
         required: false
         schema:
           type: string
-        example: '100'
+          examples:
+          - '100'
+          minLength: 1
       responses:
         '200':
           description: The unmatched nodes.
@@ -2210,6 +2252,27 @@ components:
           format: float
           description: From 0 to 1; higher is likelier.
           example: 0.98
+    ServerEvent:
+      type: object
+      description: One event of a job's stream.
+      required:
+      - event
+      - data
+      properties:
+        event:
+          type: string
+          description: '`iteration`, `progress` or `done`.'
+          example: iteration
+        id:
+          type:
+          - string
+          - 'null'
+          description: The number of the last iteration so far.
+          example: '1'
+        data:
+          type: string
+          description: The iteration or the job, as JSON.
+          example: '{"number":1,"phase":"seed","added":20,"removed":0,"matched":20,"seconds":0.002}'
     Settings:
       type: object
       description: A job's options. What is left out is chosen from the graphs.

@@ -129,7 +129,8 @@ impl EdgeColumns {
         let triple = known_ends.is_none()
             && titles.len() == first + 3
             && numeric(first + 2)
-            && !(named && numeric(first));
+            // pandas's default names, from 0, are no names.
+            && !(named && numeric(first) && titles[first] != "0");
         let ends = match (source, target, known_ends, &others[..]) {
             (Some(source), Some(target), ..) => [source, target],
             (_, _, Some(known), _) => [source.unwrap_or(known[0]), target.unwrap_or(known[1])],

@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::extract::{Id, Query};
-use super::wire::Job;
+use super::wire::{Job, ServerEvent};
 use super::{App, Problem};
 use crate::store::{self, JobRecord, Subscription, Topic};
 
@@ -20,11 +20,9 @@ const ITERATIONS_PER_READ: usize = 500;
 /// carries the job whenever it changes. `done` carries the job when it has ended, and the stream
 /// then closes.
 #[utoipa::path(get, path = "/jobs/{id}/events", tag = "jobs",
-    params(Id, ("Last-Event-ID" = Option<u32>, Header, nullable = false, example = 3,
+    params(Id, ("Last-Event-ID" = Option<u64>, Header, nullable = false, maximum = 4294967295u32, example = 3,
         description = "Resume after the iteration with this number.")),
-    responses((status = 200, description = "The stream.", content_type = "text/event-stream", body = String,
-        example = "event: iteration\nid: 1\ndata: {\"number\":1,\"phase\":\"start\",\"added\":20,\"removed\":0,\
-            \"matched\":20,\"seconds\":0.002}\n\n")))]
+    responses((status = 200, description = "The stream.", content_type = "text/event-stream", body = ServerEvent)))]
 pub async fn stream_events(
     State(app): State<App>,
     Id { id }: Id,

@@ -42,7 +42,7 @@ pub struct Paging {
     #[param(minimum = 1, maximum = 1000, example = 100)]
     limit: Option<usize>,
     /// The `next` of the page before.
-    #[param(example = "01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b")]
+    #[param(min_length = 1, example = "01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b")]
     cursor: Option<String>,
 }
 
@@ -80,7 +80,7 @@ pub struct RowPaging {
     #[param(minimum = 1, maximum = 10000, example = 100)]
     limit: Option<usize>,
     /// The `next` of the page before.
-    #[param(example = "100")]
+    #[param(min_length = 1, example = "100")]
     cursor: Option<String>,
 }
 

@@ -7,7 +7,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use serde::Serialize;
 use serde_json::Value;
-use utoipa::openapi::path::Operation;
+use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{self, Content, Object, Ref, RefOr, ResponseBuilder, Schema};
 use utoipa::{OpenApi, PartialSchema, ToSchema};
@@ -61,6 +61,7 @@ fn document() -> openapi::OpenApi {
     for (path, item) in &mut document.paths.paths {
         for operation in [&mut item.get, &mut item.post, &mut item.delete].into_iter().flatten() {
             add_downloads(operation);
+            keep_examples_out_of_forms(operation);
             operation.security = (!access::is_public(path)).then(|| key_or_none.clone());
             let content = Content::new(Some(Ref::from_schema_name("Problem")));
             let problem = ResponseBuilder::new().description("The request failed; `code` says how.");
@@ -94,6 +95,22 @@ fn simplify(name: &str, schema: &mut Schema) {
         && let Some(RefOr::T(Schema::Array(items))) = page.properties.get_mut("items")
     {
         items.items = RefOr::<Schema>::Ref(Ref::from_schema_name(item)).into();
+    }
+}
+
+/// Swagger UI fills its forms with each `example`, and a request with every optional parameter set
+/// fails. It leaves a schema's `examples` alone.
+fn keep_examples_out_of_forms(operation: &mut Operation) {
+    for parameter in operation.parameters.iter_mut().flatten() {
+        if let RefOr::T(parameter) = parameter
+            && parameter.parameter_in != ParameterIn::Path
+            // The field is private.
+            && let Some(example) = serde_json::json!(parameter).get("example")
+            && let Some(RefOr::T(Schema::Object(schema))) = &mut parameter.schema
+        {
+            schema.examples = vec![example.clone()];
+            *parameter = ParameterBuilder::from(std::mem::take(parameter)).example(None).build();
+        }
     }
 }
 

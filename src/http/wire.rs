@@ -191,3 +191,17 @@ pub struct Anchor {
     #[schema(example = "n17")]
     target: String,
 }
+
+/// One event of a job's stream.
+#[derive(Serialize, ToSchema)]
+pub struct ServerEvent {
+    /// `iteration`, `progress` or `done`.
+    #[schema(example = "iteration")]
+    event: String,
+    /// The number of the last iteration so far.
+    #[schema(example = "1")]
+    id: Option<String>,
+    /// The iteration or the job, as JSON.
+    #[schema(example = r#"{"number":1,"phase":"seed","added":20,"removed":0,"matched":20,"seconds":0.002}"#)]
+    data: String,
+}

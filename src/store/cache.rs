@@ -49,6 +49,10 @@ impl Cache {
     }
 
     pub fn put<T: Any + Send + Sync>(&self, key: &str, value: Arc<T>, size: u64) {
+        // The fewest entries stay whatever their size, and what nobody has asked for must not.
+        if size > self.most_bytes / FEWEST_ENTRIES as u64 {
+            return;
+        }
         // If a reader was quicker, its copy is equal.
         let _ = self.slot(key).set((value, size));
         self.evict();

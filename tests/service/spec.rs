@@ -29,10 +29,9 @@ fn every_route_and_field_has_a_description_and_an_example() {
                 "{method} {path}"
             );
             for parameter in operation["parameters"].as_array().into_iter().flatten() {
-                assert!(
-                    parameter["description"].is_string() && !parameter["example"].is_null(),
-                    "{parameter}"
-                );
+                let has_example =
+                    !parameter["example"].is_null() || !parameter["schema"]["examples"][0].is_null();
+                assert!(parameter["description"].is_string() && has_example, "{parameter}");
             }
         }
     }
