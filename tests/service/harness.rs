@@ -90,8 +90,13 @@ impl Server {
 
     /// `command` runs the binary with the arguments that are added here.
     pub fn launch(mut command: Command, database: Arc<Database>, flags: &[&str]) -> Self {
-        let log = database.log();
         command.args(["serve", "--listen", "127.0.0.1:0", "--database", &database.url]).args(flags);
+        Self::attach(&mut command, database)
+    }
+
+    /// Starts any command that says where it listens.
+    pub fn attach(command: &mut Command, database: Arc<Database>) -> Self {
+        let log = database.log();
         let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
