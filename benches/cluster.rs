@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use iteralign::store::{Lane, Location, Room, Store};
-use serde_json::{Value, json};
+use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 use tokio::time::sleep;
 
@@ -15,7 +15,7 @@ const BINARY: &str = env!("CARGO_BIN_EXE_iteralign");
 const CLAIMS: usize = 6000;
 const PICKUPS: usize = 100;
 /// The nodes of each graph, and the number of jobs.
-const JOBS: [(usize, usize); 2] = [(20, 1000), (1000, 40)];
+const JOBS: [(usize, usize); 2] = [(20, 2000), (1000, 300)];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
@@ -95,16 +95,17 @@ impl Bench {
         Self { administrator, connection, name, url, api, processes: vec![process] }
     }
 
-    /// Aligns a random graph with itself.
+    /// Aligns a random graph with a copy that lacks a tenth of its edges.
     fn submit(&self, nodes: usize) {
         let mut rng = fastrand::Rng::with_seed(1);
         let edges = (1..nodes)
             .flat_map(|node| [(); 4].map(|()| [rng.usize(..node), node].map(|end| format!("n{end}"))));
-        let graph = json!({"edges": edges.map(Value::from).collect::<Value>()});
+        let source: Vec<_> = edges.collect();
+        let target: Vec<_> = source.iter().filter(|_| rng.u8(..10) > 0).collect();
         let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
         agent
             .post(format!("{}/jobs", self.api))
-            .send_json(json!({"source": graph, "target": graph}))
+            .send_json(json!({"source": {"edges": source}, "target": {"edges": target}}))
             .unwrap();
     }
 

@@ -10,13 +10,14 @@ x-iteralign: &iteralign
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  # Equal for the API and the workers, so that the API accepts just the jobs that a worker can run.
   mem_limit: 4g
   depends_on:
     postgres:
       condition: service_healthy
 
-x-database: &database
+x-settings: &settings
+  # Three quarters of a worker's limit. The API needs it too, to refuse the jobs that no worker can run.
+  ITERALIGN_JOB_MEMORY: 3GiB
   ITERALIGN_DATABASE: postgres://iteralign@postgres/iteralign
   # Apart from the URL, so that no character of it needs escaping.
   PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
@@ -26,18 +27,16 @@ services:
     <<: *iteralign
     command: [serve, --workers, "0"]
     environment:
-      <<: *database
+      <<: *settings
       ITERALIGN_API_KEYS: ${ITERALIGN_API_KEYS:?choose one or more keys, separated by commas}
     ports:
       - 127.0.0.1:8080:8080
 
   worker:
     <<: *iteralign
-    command: [worker]
-    environment: *database
-    # A worker has no port to ask.
-    healthcheck:
-      disable: true
+    # The port is for the image's health check.
+    command: [worker, --metrics-listen, "127.0.0.1:8080"]
+    environment: *settings
     deploy:
       replicas: 2
 

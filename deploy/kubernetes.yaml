@@ -96,14 +96,30 @@ spec:
       containers:
         - name: worker
           image: iteralign:0.1.0
-          args: [worker, --threads, "2"]
+          args: [worker, --threads, "2", --metrics-listen, "0.0.0.0:8080"]
           envFrom:
             - configMapRef: {name: iteralign}
           env:
             - name: ITERALIGN_DATABASE
               valueFrom:
                 secretKeyRef: {name: iteralign, key: database}
-          # No probes: it has no port, and a worker that hangs loses its jobs to the others.
+            - name: ITERALIGN_API_KEYS
+              valueFrom:
+                secretKeyRef: {name: iteralign, key: api-keys}
+          ports:
+            - {name: http, containerPort: 8080}
+          # The port opens once the migrations have run.
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 2
+            failureThreshold: 150
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 3
           resources:
             requests: {cpu: "2", memory: 8Gi}
             limits: {memory: 8Gi}
