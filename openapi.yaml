@@ -619,12 +619,10 @@ paths:
         description: Resume after the iteration with this number.
         required: false
         schema:
-          type: integer
-          format: int64
+          type: string
           examples:
-          - 3
-          maximum: 4294967295
-          minimum: 0
+          - '3'
+          pattern: ^\+?[0-9]*$
       responses:
         '200':
           description: The stream.

@@ -20,7 +20,7 @@ const ITERATIONS_PER_READ: usize = 500;
 /// carries the job whenever it changes. `done` carries the job when it has ended, and the stream
 /// then closes.
 #[utoipa::path(get, path = "/jobs/{id}/events", tag = "jobs",
-    params(Id, ("Last-Event-ID" = Option<u64>, Header, nullable = false, maximum = 4294967295u32, example = 3,
+    params(Id, ("Last-Event-ID" = Option<String>, Header, nullable = false, pattern = r"^\+?[0-9]*$", example = "3",
         description = "Resume after the iteration with this number.")),
     responses((status = 200, description = "The stream.", content_type = "text/event-stream", body = ServerEvent)))]
 pub async fn stream_events(
