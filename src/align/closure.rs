@@ -1,58 +1,91 @@
 //! How much of each edge the edges around it already predict.
 //!
-//! Friends of friends are often friends. An edge inside a clique is no news when the other graph
-//! has it too, while a bridge is. Without this, any clique would seem to prove any other.
+//! Friends of friends are often friends. An edge inside a clique is little news when the other
+//! graph has it too, while a bridge is. Without this, any clique would seem to prove any other.
 
-use rayon::prelude::*;
-
+use super::hash::mix;
 use crate::graph::{Adjacency, NodeId};
 
 /// Units of [`predictability`] in one nat.
 pub const UNITS: f32 = 16.0;
+/// The edges that are tried to see whether triangles predict anything at all.
+const SAMPLE: u64 = 1000;
+/// Counting triangles may take this many steps for each edge. Denser graphs go without.
+const MOST_STEPS_PER_EDGE: usize = 150;
 
 /// For each entry, the log of how many times likelier shared neighbours make its edge than degrees alone.
-pub fn predictability(adjacency: &Adjacency) -> Vec<u8> {
+/// `None` where that would say next to nothing, or cost too much.
+pub fn predictability(adjacency: &Adjacency) -> Option<Vec<u8>> {
+    if adjacency.edge_count() == 0 || !is_clustered(adjacency) {
+        return None;
+    }
+    let steps =
+        |node| earlier(adjacency, node).count() * (adjacency.degree(node) - earlier(adjacency, node).count());
+    if adjacency.nodes().map(steps).sum::<usize>() > MOST_STEPS_PER_EDGE * adjacency.edge_count() {
+        return None;
+    }
     let shared = shared_neighbours(adjacency);
-    let ends = 2.0 * adjacency.edge_count() as f32;
-    let row = |node: NodeId| {
-        let shared = &shared;
-        adjacency.entries(node).zip(adjacency.neighbours(node)).map(move |(entry, &other)| {
-            let [a, b] = [node, other].map(|end| adjacency.degree(end) as f32);
-            let by_degree = (a * b / ends).min(1.0);
-            let overlap = shared[entry] as f32 / ((a * b).sqrt() + 0.0_f32);
-            let by_closure = overlap.powf(2.0_f32);
-            (UNITS * (by_closure / by_degree).max(1.0).ln()) as u8
-        })
-    };
-    adjacency.nodes().into_par_iter().flat_map_iter(row).collect()
+    let mut values = vec![0; shared.len()];
+    // Rows ascend, so the later ends of a node's edges come up in the order of its row.
+    let mut opposite: Vec<usize> = adjacency
+        .nodes()
+        .map(|node| adjacency.entries(node).start + earlier(adjacency, node).count())
+        .collect();
+    for node in adjacency.nodes() {
+        for (entry, other) in earlier(adjacency, node) {
+            values[entry] = of_edge(adjacency, [node, other], shared[entry].into());
+            values[opposite[other as usize]] = values[entry];
+            opposite[other as usize] += 1;
+        }
+    }
+    Some(values)
 }
 
-fn shared_neighbours(adjacency: &Adjacency) -> Vec<u32> {
-    let mut shared = vec![0u32; 2 * adjacency.edge_count()];
-    let mut mark = vec![0u32; adjacency.node_count()];
-    let earlier = |node: NodeId| {
-        adjacency.entries(node).zip(adjacency.neighbours(node)).take_while(move |edge| *edge.1 < node)
+fn of_edge(adjacency: &Adjacency, ends: [NodeId; 2], shared: usize) -> u8 {
+    let degrees = adjacency.degree(ends[0]) as f32 * adjacency.degree(ends[1]) as f32;
+    let by_degree = (degrees / (2 * adjacency.edge_count()) as f32).min(1.0);
+    let by_closure = (shared as f32).powi(2) / degrees;
+    if by_closure > by_degree { (UNITS * (by_closure / by_degree).ln()) as u8 } else { 0 }
+}
+
+fn is_clustered(adjacency: &Adjacency) -> bool {
+    let (starts, ends) = (adjacency.matrix().indptr().into_raw_storage(), adjacency.matrix().indices());
+    let is_predicted = |draw: &u64| {
+        let entry = (mix(*draw) % ends.len() as u64) as usize;
+        let pair = [starts.partition_point(|&start| start as usize <= entry) as NodeId - 1, ends[entry]];
+        let (hub, other) = (pair[0].min(pair[1]), pair[0].max(pair[1]));
+        let shared = adjacency
+            .neighbours(other)
+            .iter()
+            .filter(|&&third| adjacency.entry(hub, third).is_some())
+            .count();
+        f32::from(of_edge(adjacency, pair, shared)) > UNITS
     };
+    (0..SAMPLE).filter(is_predicted).count() as u64 > SAMPLE / 50
+}
+
+/// The entries of a node's neighbours of higher degree.
+fn earlier(adjacency: &Adjacency, node: NodeId) -> impl Iterator<Item = (usize, NodeId)> {
+    adjacency
+        .entries(node)
+        .zip(adjacency.neighbours(node).iter().copied())
+        .take_while(move |edge| edge.1 < node)
+}
+
+/// The triangles on each entry of [`earlier`]. Each is found once, from its node of lowest degree.
+fn shared_neighbours(adjacency: &Adjacency) -> Vec<u16> {
+    let mut shared = vec![0u16; 2 * adjacency.edge_count()];
+    let mut mark = vec![0u32; adjacency.node_count()];
     for node in adjacency.nodes() {
-        earlier(node).for_each(|(entry, &other)| mark[other as usize] = entry as u32 + 1);
-        for (entry, &other) in earlier(node) {
-            for (far_entry, &third) in earlier(other) {
-                if mark[third as usize] != 0 {
-                    shared[entry] += 1;
-                    shared[far_entry] += 1;
-                    shared[mark[third as usize] as usize - 1] += 1;
+        earlier(adjacency, node).for_each(|(entry, other)| mark[other as usize] = entry as u32 + 1);
+        for (entry, other) in earlier(adjacency, node) {
+            for (far_entry, third) in earlier(adjacency, other).filter(|edge| mark[edge.1 as usize] != 0) {
+                for entry in [entry, far_entry, mark[third as usize] as usize - 1] {
+                    shared[entry] = shared[entry].saturating_add(1);
                 }
             }
         }
-        earlier(node).for_each(|(_, &other)| mark[other as usize] = 0);
-    }
-    let mut next: Vec<usize> =
-        adjacency.nodes().map(|node| adjacency.entries(node).start + earlier(node).count()).collect();
-    for node in adjacency.nodes() {
-        for (entry, &other) in earlier(node) {
-            shared[next[other as usize]] = shared[entry];
-            next[other as usize] += 1;
-        }
+        earlier(adjacency, node).for_each(|(_, other)| mark[other as usize] = 0);
     }
     shared
 }

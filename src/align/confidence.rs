@@ -4,42 +4,73 @@
 //! their chances. Separate attempts show the large changes, and the evidence as a whole says
 //! whether the graphs are related at all.
 
-use super::model::{Model, Problem};
+use super::model::{Model, Overlap, Problem};
 use super::pairing::Pairing;
 use super::posterior::odds::Odds;
 use super::posterior::patches;
 use super::run::Run;
 use crate::graph::{NO_NODE, NodeId};
 
+/// A reliable result has at least this evidence for each match. Copies of a tree have about none.
+const LEAST_EVIDENCE: f32 = -0.4;
+/// A reliable result has at least this mean confidence.
+const LEAST_CONFIDENCE: f64 = 0.3;
+
 /// What a separate attempt found.
 pub struct Rival {
     /// Each source node that it was free to choose for, and its choice or [`NO_NODE`].
     pub choices: Vec<(NodeId, NodeId)>,
-    /// For an attempt that started afresh: its evidence for each match.
-    pub evidence: Option<f32>,
+    /// It started from the seeds alone.
+    pub is_fresh: bool,
     /// For each seed that was withheld from it, whether it found that pair.
     pub recovered: Vec<bool>,
 }
 
 impl Rival {
-    pub fn fresh(found: &Pairing, evidence: f32) -> Self {
+    pub fn fresh(found: &Pairing) -> Self {
         Self {
             choices: (0..).zip(found.of_side(0).iter().copied()).collect(),
-            evidence: Some(evidence),
+            is_fresh: true,
             recovered: Vec::new(),
         }
     }
 
     pub fn repair(found: &Pairing, given: &Pairing) -> Self {
         let choices = given.free(0).map(|node| (node, found.of_side(0)[node as usize])).collect();
-        Self { choices, evidence: None, recovered: Vec::new() }
+        Self { choices, is_fresh: false, recovered: Vec::new() }
     }
 }
 
 pub struct Assessment {
     pub confidence: Vec<f32>,
-    /// Why the result cannot be relied on, and what would help.
-    pub advice: Option<&'static str>,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why a result cannot be relied on.
+#[derive(Clone, Copy, Debug)]
+pub enum Doubt {
+    Unrelated,
+    Symmetric,
+    Noisy,
+}
+
+impl Doubt {
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Unrelated => {
+                "The graphs fit no better than unrelated graphs could be made to. If they do share nodes, \
+                 give seeds: a few dozen known pairs often suffice. Features or a prior also help."
+            }
+            Self::Symmetric => {
+                "The graphs fit, but many other alignments fit as well, because their nodes look alike. \
+                 Seeds, labels or features would tell the nodes apart."
+            }
+            Self::Noisy => {
+                "The graphs differ too much for most matches to be sure. Keep those of high confidence, \
+                 and give more seeds, features or a prior."
+            }
+        }
+    }
 }
 
 pub fn assess(model: &Model, pairing: &Pairing, odds: &Odds, rivals: &[Rival], run: &Run) -> Assessment {
@@ -49,42 +80,81 @@ pub fn assess(model: &Model, pairing: &Pairing, odds: &Odds, rivals: &[Rival], r
     let local = local_odds(problem, pairing, odds);
     let votes = Votes::count(model, pairing, odds, rivals, run);
 
-    let sure = |node: &usize| local[*node] > 0.5 && !problem.is_seed(*node as NodeId);
-    let reproduced = (0..local.len()).filter(sure).filter(|&node| votes.fresh[node] >= 2).count() as f32
-        / (0..local.len()).filter(sure).count().max(1) as f32;
-    let fresh: Vec<f32> = rivals.iter().filter_map(|rival| rival.evidence).collect();
-    let recovered: Vec<bool> = rivals.iter().flat_map(|rival| rival.recovered.iter().copied()).collect();
-    let lead = evidence - 3.0 * fresh.iter().copied().fold(f32::MAX, f32::min).max(0.0);
-    let ramp = |value: f32, from: f32, to: f32| ((value - from) / (to - from)).clamp(0.0, 1.0);
-    let whole = match fresh.len() {
-        _ if recovered.len() >= 10 => 1.0,
-        0 | 1 => ramp(evidence, 0.0, 1.0),
-        _ => ramp(reproduced, 0.08_f32, 0.3_f32).max(ramp(lead, 2.0, 6.0)),
+    let least = LEAST_EVIDENCE + 6.0 / local.len() as f32;
+    let is_significant =
+        evidence > least || recovery_rate(rivals).is_some() || is_perfect(problem, &overlaps);
+    let whole = if is_perfect(problem, &overlaps) {
+        1.0
+    } else {
+        trust_in_the_whole(problem, evidence, &local, &votes, rivals)
     };
     let trust = |node: usize| {
         let support = (votes.agreed[node] - 1.0).max(0.0) + 0.4_f32;
         let whole = if votes.fresh[node] >= 2 { whole.sqrt() } else { whole };
-        whole * support / (support + votes.against[node])
+        let Overlap { conserved, anchored, .. } = overlaps[node];
+        let differing = 1.0 - (conserved as f32 + 1.0) / (anchored[0].min(anchored[1]) as f32 + 1.0);
+        (1.0 - 0.6_f32 * differing * differing) * whole * support / (support + votes.against[node])
     };
     let mut confidence: Vec<f32> = (0..local.len()).map(|node| local[node] * trust(node)).collect();
-    if recovered.len() >= 10 {
-        let rate =
-            (recovered.iter().filter(|&&found| found).count() as f32 + 1.0) / (recovered.len() as f32 + 1.0);
-        cap_mean(
-            problem,
-            pairing,
-            &mut confidence,
-            rate + (rate * (1.0 - rate) / recovered.len() as f32).sqrt(),
-        );
+    if let Some(rate) = recovery_rate(rivals) {
+        cap_mean(problem, pairing, &mut confidence, rate);
     }
     problem.seeds.pairs().for_each(|(source, _)| confidence[source as usize] = 1.0);
     share_among_twins(problem, pairing, &mut confidence);
-    let mean = confidence.iter().sum::<f32>() / problem.sizes()[0].min(problem.sizes()[1]) as f32;
-    Assessment {
-        confidence,
-        advice: (whole < 0.5 || mean < 0.25)
-            .then_some("The graphs give too little to go on. Seeds would help most."),
+
+    let found: Vec<usize> =
+        pairing.pairs().filter(|pair| !problem.is_seed(pair.0)).map(|pair| pair.0 as usize).collect();
+    let mean =
+        |values: &[f32]| found.iter().map(|&node| f64::from(values[node])).sum::<f64>() / found.len() as f64;
+    let doubt = match () {
+        () if found.is_empty() => problem.seeds.pairs().next().is_none().then_some(Doubt::Unrelated),
+        () if !is_significant => Some(Doubt::Unrelated),
+        () if mean(&confidence) >= LEAST_CONFIDENCE && whole >= 0.5 => None,
+        () if mean(&local) < LEAST_CONFIDENCE || problem.is_lattice() => Some(Doubt::Symmetric),
+        () => Some(Doubt::Noisy),
+    };
+    Assessment { confidence, doubt }
+}
+
+fn is_perfect(problem: &Problem, overlaps: &[Overlap]) -> bool {
+    let ends: usize = overlaps.iter().map(|overlap| overlap.conserved as usize).sum();
+    problem.edges().map(|edges| 2 * edges) == [ends; 2]
+}
+
+/// From 0 to 1: that the alignment is not simply the best of many wrong ones.
+fn trust_in_the_whole(
+    problem: &Problem,
+    evidence: f32,
+    local: &[f32],
+    votes: &Votes,
+    rivals: &[Rival],
+) -> f32 {
+    let ramp = |value: f32, [from, to]: [f32; 2]| ((value - from) / (to - from)).clamp(0.0, 1.0);
+    if recovery_rate(rivals).is_some() {
+        return 1.0;
     }
+    if rivals.iter().filter(|rival| rival.is_fresh).count() < 2 {
+        return ramp(evidence, [-1.0, 0.0]);
+    }
+    let weight = |only_agreed: bool| {
+        let nodes = (0..local.len())
+            .filter(|&node| !problem.is_seed(node as NodeId) && (!only_agreed || votes.fresh[node] >= 2));
+        nodes.map(|node| f64::from(local[node]).powi(3)).sum::<f64>()
+    };
+    let reproduced = (weight(true) / weight(false).max(f64::MIN_POSITIVE)) as f32;
+    // On a small graph any two searches find the same optimum, right or not.
+    let by_chance = (0.02 + 135.0 / (local.len() as f32 + 150.0)).min(0.7);
+    let by_agreement = ramp(reproduced, [by_chance, by_chance + 0.25]);
+    if problem.is_lattice() { by_agreement } else { by_agreement.max(ramp(evidence, [0.0, 1.0])) }
+}
+
+/// A generous estimate of how often attempts found the seeds that were withheld from them, if enough were.
+fn recovery_rate(rivals: &[Rival]) -> Option<f32> {
+    let trials = || rivals.iter().flat_map(|rival| &rival.recovered);
+    let (count, found) = (trials().count() as f32, trials().filter(|&&found| found).count() as f32);
+    // The final matches draw on all attempts and all seeds, so they beat a single trial.
+    let rate = 1.2_f32 * (found + 1.0) / (count + 1.0);
+    (count >= 10.0).then(|| rate + (0.25 / count).sqrt())
 }
 
 /// For each source node, how the attempts that were free to choose its partner did.
@@ -111,7 +181,7 @@ impl Votes {
                 let same = is_same(source, target);
                 chose[source as usize] = true;
                 votes.agreed[source as usize] += f32::from(same);
-                votes.fresh[source as usize] += u8::from(same && rival.evidence.is_some());
+                votes.fresh[source as usize] += u8::from(same && rival.is_fresh);
             }
             let chosen = rival.choices.iter().copied().filter(|choice| choice.1 != NO_NODE);
             let other = Pairing::new(

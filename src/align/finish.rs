@@ -1,7 +1,7 @@
 //! From a method's matches to the result, in the user's numbering.
 
 use super::colours::{Partition, Plain};
-use super::confidence::{self, Rival};
+use super::confidence::{self, Doubt, Rival};
 use super::model::{Model, Problem};
 use super::pairing::Pairing;
 use super::posterior::odds::Odds;
@@ -24,8 +24,14 @@ impl<'a> Findings<'a> {
         run.enter("confidence");
         let pairing = run.pairing();
         let model = Model::fitted(problem, &pairing);
-        let odds =
-            Odds::around(&model, &Default::default(), &pairing, 20.0 * problem.edges()[0] as f32, run)?;
+        let odds = Odds::around(
+            &model,
+            &Default::default(),
+            &pairing,
+            20.0 * problem.edges()[0] as f32,
+            run.out_of_time(),
+            run,
+        )?;
         Ok(Self { model, odds, rivals: Vec::new(), ranked: Some(ranked) })
     }
 }
@@ -54,8 +60,8 @@ pub(super) fn finish(findings: Findings, run: Run) -> Result<Alignment, Error> {
     let summary = Summary {
         upper_bound: upper_bound(problem, &run),
         expected_accuracy: total_confidence / scores.matched.max(1) as f64,
-        reliable: assessment.advice.is_none(),
-        advice: assessment.advice.map(String::from),
+        reliable: assessment.doubt.is_none(),
+        advice: assessment.doubt.map(|doubt| advice(doubt, ranked.is_some(), &run)),
         time_limit_reached: run.time_limit_reached,
         ..scores
     };
@@ -69,6 +75,15 @@ pub(super) fn finish(findings: Findings, run: Run) -> Result<Alignment, Error> {
         classes: [0, 1].map(|side| first_members(problem, side)),
         summary,
     })
+}
+
+fn advice(doubt: Doubt, is_papers_method: bool, run: &Run) -> String {
+    let first = match () {
+        () if run.time_limit_reached => "The time limit ended the search early, so first allow more time. ",
+        () if is_papers_method => "This method fails under noise, so first try the method auto. ",
+        () => "",
+    };
+    format!("{first}{}", doubt.advice())
 }
 
 /// The partner, then the nodes that it is interchangeable with and the other possibilities, by probability.

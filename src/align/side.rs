@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::Plan;
 use super::hash::combine;
 use super::kinds::{self, Kind};
+use super::{Plan, closure};
 use crate::graph::{Adjacency, Graph, NodeId};
 
 /// Nodes are numbered by falling degree, so the hubs are a prefix and hot rows share cache.
@@ -52,12 +52,13 @@ impl Side {
             }
         }
         let adjacency = Adjacency::from_rows(starts, neighbours);
-        let predictability = super::closure::predictability(&adjacency);
-        kinds.resize(predictability.len(), Kind::default());
-        kinds
-            .iter_mut()
-            .zip(predictability)
-            .for_each(|(kind, predictability)| kind.predictability = predictability);
+        if let Some(predictability) = closure::predictability(&adjacency) {
+            kinds.resize(predictability.len(), Kind::default());
+            kinds
+                .iter_mut()
+                .zip(predictability)
+                .for_each(|(kind, predictability)| kind.predictability = predictability);
+        }
         Self { adjacency, original, rank, kinds, has_arcs: plan.directed || plan.weighted }
     }
 

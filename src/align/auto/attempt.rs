@@ -1,7 +1,7 @@
 //! One attempt at the nodes that some given pairs leave free: seed, grow, spread, polish.
 
 use super::dense::{Pass, Style, Surroundings};
-use super::{alike, colour_seeds, grow, spread};
+use super::{alike, blocks, colour_seeds, grow, is_large, spread};
 use crate::align::Error;
 use crate::align::hash::combine;
 use crate::align::model::{Model, Overlap, Problem};
@@ -20,6 +20,8 @@ pub struct Recipe {
     /// The dense pass takes about this many of the free nodes of each side, from the highest degree down.
     pub core: usize,
     pub style: Style,
+    /// Also give dense passes to small components that no anchor touches.
+    pub islands: bool,
     /// Also seed from unique colours.
     pub colours: bool,
     /// Take clear leaders at once, before the soft rounds.
@@ -85,31 +87,38 @@ impl<'a> Attempts<'a> {
         let mut pairing =
             spread::spread(&model, &self.walkers, settled, &guesses, self.salt, recipe.reported, run)?;
         if !run.out_of_time() {
-            alike::pair_alike(self.problem, &mut pairing, 1, run);
+            alike::pair_alike(self.problem, &mut pairing, alike::Likeness::Structure, 1, run);
         }
         report(run, "harden", &pairing)?;
-        if !run.out_of_time() {
-            self.polish(&Model::fitted(self.problem, &pairing), given, &mut pairing, run)?;
+        let model = Model::fitted(self.problem, &pairing);
+        let is_hopeless =
+            || is_large(self.problem) && model.evidence(&pairing, &model.overlaps(&pairing)) < -2.0;
+        let is_complete = 2 * pairing.pairs().count() > self.problem.sizes()[0].min(self.problem.sizes()[1]);
+        if !run.out_of_time() && (is_complete || !is_hopeless()) {
+            self.polish(&model, given, &mut pairing, run)?;
             report(run, "polish", &pairing)?;
         }
         Ok(pairing)
     }
 
     fn seed(&self, model: &Model, given: &Pairing, recipe: Recipe, run: &Run) -> Result<Vec<Guess>, Error> {
-        let free = [0, 1].map(|side| given.free(side).collect::<Vec<_>>());
-        let share = (recipe.core as f32 / (free[0].len() as f32 * free[1].len() as f32).sqrt()).min(1.0);
-        let nodes = free
-            .each_ref()
-            .map(|free| &free[..((share * free.len() as f32).ceil() as usize).min(free.len())]);
-        let pass = Pass {
-            model,
-            surroundings: &self.surroundings,
-            settled: given,
-            nodes,
-            style: recipe.style,
-            salt: self.salt,
+        let blocks = match recipe.islands {
+            true => blocks::core_and_islands(self.problem, given, recipe.core, self.salt),
+            false => vec![blocks::core(given, recipe.core)],
         };
-        let mut guesses = pass.guesses(run)?;
+        let mut guesses = Vec::new();
+        for block in blocks.iter().take_while(|_| !run.out_of_time()) {
+            let nodes = block.each_ref().map(Vec::as_slice);
+            let pass = Pass {
+                model,
+                surroundings: &self.surroundings,
+                settled: given,
+                nodes,
+                style: recipe.style,
+                salt: self.salt,
+            };
+            guesses.extend(pass.guesses(run)?);
+        }
         if recipe.colours {
             // Where the two disagree, the likelier guess has the node.
             guesses.iter_mut().for_each(|guess| guess.probability *= 0.9_f32);
@@ -126,8 +135,8 @@ impl<'a> Attempts<'a> {
 
     /// Anneals the contested pairs, and keeps each patch that got better.
     fn polish(&self, model: &Model, given: &Pairing, pairing: &mut Pairing, run: &Run) -> Result<(), Error> {
-        let contest = Contest::new(model, &self.walkers, given, pairing, self.salt, run)?;
-        let work = 1.0_f32 * (2e5 + self.problem.edges()[0] as f32);
+        let contest = Contest::new(model, &self.walkers, given, pairing, self.salt, false, run)?;
+        let work = 1.0_f32 * (6e5 + self.problem.edges()[0] as f32);
         for chosen in sampler::anneal(&contest, work, self.salt, run) {
             patches::fuse(model, pairing, &contest.pairing(&chosen), run);
         }

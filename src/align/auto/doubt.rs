@@ -30,23 +30,30 @@ impl<'a> Standing<'a> {
     /// Whether no search for a wrong answer could have scored this well, so that a fresh start is pointless.
     pub fn is_solid(&self) -> bool {
         let problem = self.model.problem;
-        let side = problem.sides[0];
-        let ends = 2.0 * problem.edges()[0] as f64;
-        let squares: f64 = side.adjacency.nodes().map(|node| (side.degree(node) as f64).powi(2)).sum();
-        // A lattice fits itself well in many wrong places. Its mark is that all degrees are about equal.
-        let is_even = squares * side.len() as f64 <= 1.07 * ends * ends;
         let conserved: u64 = self.overlaps.iter().map(|overlap| u64::from(overlap.conserved)).sum();
         let covered = conserved as f32 / (2 * problem.edges()[0].min(problem.edges()[1])).max(1) as f32;
-        self.evidence > if is_even { 25.0 } else { 4.0_f32 }
-            && (covered > 0.72 || (covered > 0.3 && self.evidence > 20.0))
+        !problem.is_lattice()
+            && self.evidence > 1.0_f32
+            && (covered > 0.72 || (covered > 0.3 && self.evidence > 12.0 && !problem.seed_facts.are_unlike()))
     }
 
     /// The seeds, and the pairs around which edges are conserved as well as elsewhere.
     pub fn trusted_part(&self) -> Pairing {
         let shortfall = [0, 1].map(|side| self.shortfall(side));
+        let bar = 0.04_f32.min(1.0_f32 * (1.0 - self.model.survival[0].max(self.model.survival[1])));
+        // Where the whole is solid, only what is worse than usual is suspect.
+        let mut typical: Vec<f32> =
+            self.pairing.pairs().map(|(source, _)| shortfall[0][source as usize]).collect();
+        let middle = typical.len() / 2;
+        let bar = bar
+            + if self.is_solid() {
+                1.0_f32 * typical.select_nth_unstable_by(middle, f32::total_cmp).1.max(0.0)
+            } else {
+                0.0
+            };
         let trusted = |&(source, target): &(NodeId, NodeId)| {
             self.model.problem.is_seed(source)
-                || shortfall[0][source as usize].max(shortfall[1][target as usize]) <= 0.1_f32
+                || shortfall[0][source as usize].max(shortfall[1][target as usize]) <= bar
         };
         Pairing::new(self.model.problem.sizes(), self.pairing.pairs().filter(trusted))
     }
@@ -62,12 +69,12 @@ impl<'a> Standing<'a> {
                 return (0.25_f32 * sides[side].degree(node) as f32).min(1.0);
             }
             let ends = if side == 0 { [node, partner] } else { [partner, node] };
-            let expected =
-                [0, 1].map(|side| excuse * model.survival[side] * sides[side].degree(ends[side]) as f32);
-            1.0 - self.overlaps[ends[0] as usize].conserved as f32
-                / (0.5 * (expected[0] + expected[1])).max(0.5)
+            let expected: f32 = (0..2)
+                .map(|side| model.say[side] * model.survival[side] * sides[side].degree(ends[side]) as f32)
+                .sum();
+            1.0 - self.overlaps[ends[0] as usize].conserved as f32 / (excuse * expected).max(0.5)
         };
         let values: Vec<f32> = sides[side].adjacency.nodes().into_par_iter().map(own).collect();
-        (0..2.0_f32 as usize).fold(values, |values, _| sides[side].smoothed(&values))
+        (0..3.0_f32 as usize).fold(values, |values, _| sides[side].smoothed(&values))
     }
 }

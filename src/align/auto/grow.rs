@@ -42,9 +42,10 @@ pub fn grow(model: &Model, walkers: &Walkers, pairing: &mut Pairing, run: &Run) 
                 anchored: &anchored[1],
                 budget: BUDGET,
                 hasty: true,
+                lenience: 0.0,
                 salt: 0,
             };
-            let leaders = walkers.map(wave, run, |walker, node| {
+            let leaders = walkers.map(model, wave, run, |walker, node| {
                 walker.hard_anchors(model, pairing, node);
                 let candidates = walker.candidates(&search, node, None);
                 candidates.retain(|candidate| pairing.source(candidate.target).is_none());
@@ -59,7 +60,7 @@ pub fn grow(model: &Model, walkers: &Walkers, pairing: &mut Pairing, run: &Run) 
             for rivals in claims.chunk_by(|a, b| a.1.target == b.1.target) {
                 let (node, leader) = rivals[0];
                 let twin = |rival: NodeId| model.problem.interchangeable(0, node, rival);
-                if rivals[1..].iter().any(|rival| leader.score - rival.1.score < 4.0_f32 && !twin(rival.0)) {
+                if rivals[1..].iter().any(|rival| leader.score - rival.1.score < 5.0_f32 && !twin(rival.0)) {
                     continue;
                 }
                 // The losers look again, since the target may have a twin.
@@ -92,7 +93,7 @@ pub fn grow(model: &Model, walkers: &Walkers, pairing: &mut Pairing, run: &Run) 
 fn clear_leader(model: &Model, candidates: &[Candidate]) -> Option<Candidate> {
     let leader = *candidates.iter().max_by(|a, b| a.score.total_cmp(&b.score))?;
     let beaten = |rival: &Candidate| {
-        leader.score - rival.score > 4.0_f32 || model.problem.interchangeable(1, leader.target, rival.target)
+        leader.score - rival.score > 5.0_f32 || model.problem.interchangeable(1, leader.target, rival.target)
     };
     (leader.shared >= 2.0 && leader.score + model.match_cost > 6.0_f32 && candidates.iter().all(beaten))
         .then_some(leader)

@@ -26,8 +26,8 @@ pub fn spread(
     let mut streak = vec![0u8; model.problem.sizes()[0]];
     let (mut settled, mut best, mut idle) = (0, 0.0, 0);
     let mut reported_settled = 0;
-    for _ in 0..MOST_ROUNDS {
-        let work = beliefs.round(1.0, run)?;
+    for _round in 0..MOST_ROUNDS {
+        let work = beliefs.round(1.0, 0.0_f32, run)?;
         let mut likely = 0.0;
         for (node, target, probability) in leaders(&beliefs) {
             let streak = &mut streak[node as usize];
@@ -44,7 +44,7 @@ pub fn spread(
             run.record("spread", beliefs.settled.of_side(0))?;
         }
         let progress = settled as f32 + likely;
-        idle = if progress > best + 0.01_f32 * work as f32 { 0 } else { idle + 1 };
+        idle = if progress > best + 0.01_f32 * (work as f32).min(2.0 * likely) { 0 } else { idle + 1 };
         best = progress.max(best);
         if idle >= 2.0_f32 as usize || work == 0 || beliefs.is_spent() || run.out_of_time() {
             break;
@@ -94,7 +94,7 @@ fn harden(model: &Model, mut beliefs: Beliefs, run: &Run) -> Result<Pairing, Err
         {
             break;
         }
-        beliefs.round(1.5_f32, run)?;
+        beliefs.round(1.5_f32, 0.0_f32, run)?;
     }
     Ok(beliefs.settled)
 }

@@ -5,6 +5,8 @@ use std::array::from_fn;
 use super::Problem;
 use crate::align::kinds::{Kind, LEVELS};
 use crate::align::pairing::Pairing;
+use crate::align::side::Side;
+use crate::graph::Features;
 
 /// Counts start from this many edges that say nothing, so that a few real ones cannot say much.
 const DOUBT: f32 = 40.0;
@@ -58,6 +60,9 @@ impl ArcWorth {
             among_matched.for_each(|(_, kind)| seen[1][kind.outgoing()] += 1.0);
         }
         let conserved: f32 = kept[0].iter().sum();
+        if conserved < 4.0 * super::ENOUGH_WITNESSES as f32 {
+            return Self::hoped();
+        }
         // Heavy edges tend to survive, which makes conserving one worth more than the average.
         let survival_odds = |side: usize, level: usize| {
             let all: f32 = seen[side].iter().sum();
@@ -84,7 +89,7 @@ impl ArcWorth {
                     .map(|(a, b)| near(a, source) * near(b, target) * count(a, b))
                     .sum::<f32>()
             };
-            let doubt = DOUBT / 4.0_f32;
+            let doubt = DOUBT / 8.0_f32;
             let agreement = ((pooled(&|a, b| both[a][b]) + doubt) / (pooled(&expected) + doubt)).ln();
             // Both arcs of an edge are scored, but they say the same thing when they always agree.
             (agreement + 1.0_f32 * (survival_odds(0, source) + survival_odds(1, target)))
@@ -99,5 +104,21 @@ impl ArcWorth {
             return Self::default();
         }
         Self { table: from_fn(|source| from_fn(|target| worth(source, target))), matters: true }
+    }
+}
+
+/// For each node: its arcs in each direction, their summed levels, and the share of each that goes out.
+pub fn profiles(side: &Side) -> Features {
+    let profile = |node| {
+        let sum = |value: fn(Kind) -> usize| side.edges(node).map(|edge| value(edge.1)).sum::<usize>() as f32;
+        let arcs = [sum(|kind| kind.outgoing().min(1)), sum(|kind| kind.incoming().min(1))];
+        let levels = [sum(Kind::outgoing), sum(Kind::incoming)];
+        let share = |[outgoing, incoming]: [f32; 2]| (outgoing + 0.5) / (outgoing + incoming + 1.0);
+        [levels[0], levels[1], share(levels), (levels[0] + levels[1]) / (arcs[0] + arcs[1]).max(1.0)]
+    };
+    Features {
+        width: 4,
+        nodes: side.original.clone(),
+        values: side.adjacency.nodes().flat_map(profile).collect(),
     }
 }

@@ -12,8 +12,8 @@ const STRANGERS: usize = 16;
 const SIGNIFICANCE: f32 = 3.0;
 /// The shares of anchors, and of strangers, at which the curve of worth has a step.
 const STEPS: [f32; 7] = [0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 0.95];
-/// Before any anchors, this share of true pairs is taken to be among chance's nearest twentieth.
-const HOPED_NEAR: f32 = 0.6;
+/// Before any anchors, a share x of true pairs is taken to be as near as this power of x of strangers.
+const HOPED_NEARNESS: i32 = 8;
 
 /// Rows of numbers, as ranks within each column over both graphs, so that units and outliers drop out.
 pub struct FeatureTable {
@@ -32,7 +32,7 @@ pub struct FeatureWorth {
 
 impl FeatureTable {
     pub fn new(sides: [&Side; 2], features: &[Features; 2]) -> Self {
-        let width = features[0].width;
+        let width = features[0].width.max(1);
         let mut values = [&features[0].values[..], &features[1].values].concat();
         for column in 0..width {
             let mut sorted: Vec<(f32, usize)> =
@@ -89,25 +89,18 @@ impl FeatureTable {
         let pairs: Vec<_> = rows(0).into_iter().zip(rows(1)).map(<[_; 2]>::from).collect();
         let column_weights = vec![1.0; self.width];
         let chance = sorted_distances(&column_weights, &strangers(&pairs));
-        // Half of the hoped-for true pairs are as near as the nearest strangers.
-        let hoped = |share: f32| {
-            if share < HOPED_NEAR {
-                0.05 * (share / HOPED_NEAR).powi(4)
-            } else {
-                (share - HOPED_NEAR) / (1.0 - HOPED_NEAR)
-            }
-        };
-        let near: Vec<f32> = (0..pairs.len())
-            .map(|at| quantile(&chance, hoped(at as f32 / pairs.len() as f32).max(0.0)))
-            .collect();
-        let mut near = near;
-        near.sort_unstable_by(f32::total_cmp);
+        // The hoped-for true pairs, as shares of the way through the strangers: most are far nearer than chance.
+        let hoped = |at: usize| quantile(&chance, (at as f32 / pairs.len() as f32).powi(HOPED_NEARNESS));
+        let near: Vec<f32> = (0..pairs.len()).map(hoped).collect();
         FeatureWorth { steps: steps(&near, &chance), column_weights }
     }
 
     pub fn learned_worth(&self, anchors: &[(NodeId, NodeId)]) -> FeatureWorth {
         let rows = |&(source, target): &(NodeId, NodeId)| Some([self.row(0, source)?, self.row(1, target)?]);
         let pairs: Vec<_> = anchors.iter().step_by(1 + anchors.len() / SAMPLE).filter_map(rows).collect();
+        if pairs.len() < super::ENOUGH_WITNESSES {
+            return self.hoped_worth();
+        }
         let strangers = strangers(&pairs);
         let column_weight = |column: usize| {
             let mean = |pairs: &[[&[f32]; 2]], power: i32| {

@@ -5,6 +5,7 @@
 //! loss, and a match costs the choice of one partner among many. The rates are fitted to the anchors.
 
 mod arcs;
+mod evidence;
 mod features;
 mod prior;
 mod problem;
@@ -25,6 +26,10 @@ use prior::PriorWorth;
 const HOPED_SURVIVAL: f32 = 0.85;
 /// No fit may trust edges more than this: real graphs always hold a surprise.
 const MOST_SURVIVAL: f32 = 0.985;
+/// The conserved edges that make a pair a witness of what other evidence is worth.
+const FIRM_EDGES: u32 = 2;
+/// With fewer witnesses than this, evidence is taken at the user's word.
+const ENOUGH_WITNESSES: usize = 20;
 /// The most anchors that a fit looks at.
 const SAMPLE: usize = 4096;
 
@@ -39,11 +44,16 @@ pub struct Model<'a> {
     pub loss: [f32; 2],
     /// The same if all nodes lost edges at one rate. It is the better guide to which partner fits.
     pub full_loss: [f32; 2],
+    /// Each side's share in judging an edge. The side whose edges survive better has more.
+    pub say: [f32; 2],
+    /// For each side, what a unit of an edge's predictability takes off its worth.
+    discounts: [f32; 2],
     /// Caps [`Model::commonness`] where an edge between two such nodes would be certain.
     most_common: f32,
     pub match_cost: f32,
     arcs: ArcWorth,
     features: FeatureWorth,
+    profiles: FeatureWorth,
     prior: PriorWorth,
 }
 
@@ -55,6 +65,8 @@ pub struct Overlap {
     pub anchored: [u32; 2],
     /// The sum of the conserved edges' worth.
     pub worth: f32,
+    /// The sum of their predictability, in both graphs.
+    pub predictability: u32,
 }
 
 impl<'a> Model<'a> {
@@ -77,22 +89,25 @@ impl<'a> Model<'a> {
 
     fn with_survival(problem: &'a Problem<'a>, survival: [f32; 2], matched: usize) -> Self {
         // A search keeps more edges than the truth does. Edges among seeds are not flattered in that way.
-        let survival = [0, 1]
-            .map(|side| survival[side].min(problem.seed_facts.survival[side]).clamp(0.01, MOST_SURVIVAL));
+        let survival =
+            [0, 1].map(|side| survival[side].min(problem.seed_facts.survival[side]).clamp(0.01, 0.993_f32));
         let edges = problem.edges().map(|edges| edges.max(1) as f32);
         let conserved = (survival[0] * edges[0]).min(survival[1] * edges[1]);
         let union = edges[0] + edges[1] - conserved;
         let loss = survival.map(|share| -(1.0 - share).ln());
+        let say = [1, 0].map(|other| (1.0 - survival[other]) / (2.0 - survival[0] - survival[1]));
         // A graph of a few nodes has room for few edges, but conserving one must still pay.
         let rarity = (2.0 * conserved * union * union / (edges[0] * edges[1])).ln().max(4.0);
         let free = problem.sizes().map(|size| (size - matched) as f32 + 0.05 * size as f32);
         Self {
             problem,
             survival,
-            edge: rarity + 0.6_f32 * (loss[0] + loss[1]) + 0.0_f32,
-            loss: loss.map(|loss| loss * 0.3_f32),
+            edge: rarity + loss[0] + loss[1] + 0.0_f32,
+            loss: loss.map(|loss| loss * 0.15_f32),
             full_loss: loss,
-            most_common: 0.5 * rarity - 0.25_f32,
+            say,
+            discounts: say.map(|say| say * 0.75_f32 / super::closure::UNITS),
+            most_common: 0.5 * (2.0 * (edges[0] * edges[1]).sqrt()).ln().max(3.0) - 0.1_f32,
             match_cost: (free[0] * free[1] / problem.sizes()[0].min(problem.sizes()[1]) as f32)
                 .ln()
                 .max(0.0)
@@ -100,6 +115,7 @@ impl<'a> Model<'a> {
                 + 0.0_f32,
             arcs: ArcWorth::default(),
             features: FeatureWorth::default(),
+            profiles: FeatureWorth::default(),
             prior: PriorWorth::default(),
         }
     }
@@ -121,18 +137,15 @@ impl<'a> Model<'a> {
             (conserved + 10.0 * initial.survival[side]) / (total(&|overlap| overlap.anchored[side]) + 10.0)
         });
         // Evidence must not vouch for itself, so it is judged on the pairs that edges hold firmly.
-        let mut firm: Vec<_> = sample
-            .iter()
-            .filter(|((u, _), overlap)| overlap.conserved >= 3 || problem.is_seed(*u))
-            .map(|pair| pair.0)
-            .collect();
-        if firm.len() < sample.len() / 10 {
-            firm = sample.iter().map(|pair| pair.0).collect();
-        }
+        let is_firm = |&&((source, _), overlap): &&((NodeId, NodeId), Overlap)| {
+            overlap.conserved >= FIRM_EDGES || problem.is_seed(source)
+        };
+        let firm: Vec<_> = sample.iter().filter(is_firm).map(|pair| pair.0).collect();
         Self {
             arcs: if problem.has_kinds() { ArcWorth::learned(problem, pairing) } else { ArcWorth::default() },
             features: problem.features.as_ref().map(|table| table.learned_worth(&firm)).unwrap_or_default(),
             prior: problem.prior.as_ref().map(|table| table.learned_worth(&firm)).unwrap_or_default(),
+            profiles: problem.profiles.as_ref().map(|table| table.learned_worth(&firm)).unwrap_or_default(),
             ..Self::with_survival(problem, survival, pairs.len())
         }
     }
@@ -142,7 +155,8 @@ impl<'a> Model<'a> {
     pub fn commonness(&self, source: NodeId, target: NodeId) -> f32 {
         let degrees = &self.problem.log_degree;
         let (a, b) = (degrees[0][source as usize], degrees[1][target as usize]);
-        (a.min(b) + 0.5_f32 * (a - b).abs()).min(self.most_common)
+        let own = if self.say[0] > 0.5 { a } else { b };
+        (a.max(b) + 1.0_f32 * (self.say[0] - self.say[1]).abs() * (own - a.max(b))).min(self.most_common)
     }
 
     /// What an edge conserved towards this pair is worth, before the other end's commonness.
@@ -154,9 +168,19 @@ impl<'a> Model<'a> {
     /// What the kinds of its two copies add to a conserved edge.
     #[inline]
     pub fn arc_worth(&self, source: Kind, target: Kind) -> f32 {
-        self.arcs.score(source, target)
-            - 0.7_f32 * 0.5 / super::closure::UNITS
-                * (f32::from(source.predictability) + f32::from(target.predictability))
+        self.arcs_worth(source, target) - self.discount(0, source) - self.discount(1, target)
+    }
+
+    /// The part of that from direction and weight.
+    #[inline]
+    pub fn arcs_worth(&self, source: Kind, target: Kind) -> f32 {
+        if self.arcs.matters { self.arcs.score(source, target) } else { 0.0 }
+    }
+
+    /// One copy's share of what an edge loses by being predictable.
+    #[inline]
+    pub fn discount(&self, side: usize, kind: Kind) -> f32 {
+        self.discounts[side] * f32::from(kind.predictability)
     }
 
     pub fn arcs_matter(&self) -> bool {
@@ -168,8 +192,17 @@ impl<'a> Model<'a> {
     pub fn hints(&self, source: NodeId, target: NodeId) -> f32 {
         let features =
             self.problem.features.as_ref().map_or(0.0, |table| table.score(&self.features, source, target));
-        1.0_f32 * features
-            + self.problem.prior.as_ref().map_or(0.0, |table| table.score(&self.prior, source, target))
+        features + self.problem.prior.as_ref().map_or(0.0, |table| table.score(&self.prior, source, target))
+    }
+
+    /// The same on the scale of the score, in which the edges of a node repeat each other's news.
+    #[inline]
+    pub fn weighted_hints(&self, source: NodeId, target: NodeId) -> f32 {
+        if self.problem.features.is_none() && self.problem.prior.is_none() {
+            return 0.0;
+        }
+        self.hints(source, target)
+            * (0.5_f32 + 1.4_f32 * (self.problem.sides[0].degree(source) as f32).sqrt())
     }
 
     /// The targets that the prior suggests for a source node.
@@ -184,12 +217,13 @@ impl<'a> Model<'a> {
         let gap = degrees[0][source as usize]
             - degrees[1][target as usize]
             - (self.survival[1] / self.survival[0]).ln();
-        self.hints(source, target) - self.match_cost - 0.5_f32 * gap.abs()
-    }
-
-    #[inline]
-    pub fn unrefunded(&self) -> f32 {
-        (1.0 - 0.6_f32) * (self.full_loss[0] + self.full_loss[1])
+        let profiles = self
+            .problem
+            .profiles
+            .as_ref()
+            .filter(|_| self.arcs.matters)
+            .map_or(0.0, |table| table.score(&self.profiles, source, target));
+        1.0_f32 * profiles + self.weighted_hints(source, target) - self.match_cost - 1.0_f32 * gap.abs()
     }
 
     /// How badly the numbers of edges that two nodes have yet to explain fit each other.
@@ -211,8 +245,10 @@ impl<'a> Model<'a> {
             overlap.anchored[0] += 1;
             if let Ok(at) = row.binary_search(&image) {
                 overlap.conserved += 1;
-                overlap.worth += self.anchor_worth(neighbour, image) - own
-                    + self.arc_worth(kind, sides[1].kind(first_entry + at));
+                let other_kind = sides[1].kind(first_entry + at);
+                overlap.worth += self.anchor_worth(neighbour, image) - own + self.arc_worth(kind, other_kind);
+                overlap.predictability +=
+                    u32::from(kind.predictability) + u32::from(other_kind.predictability);
             }
         }
         overlap.anchored[1] =
@@ -237,16 +273,6 @@ impl<'a> Model<'a> {
     /// What a pair adds to the score of the other pairs.
     pub fn score(&self, pairing: &Pairing, source: NodeId, target: NodeId) -> f32 {
         self.own_score(source, target) + self.edge_score(self.overlap(pairing, source, target))
-    }
-
-    /// The log-odds of a whole matching for each of its pairs, with the full price of choosing every partner.
-    pub fn evidence(&self, pairing: &Pairing, overlaps: &[Overlap]) -> f32 {
-        let choices = (self.problem.sizes()[0].max(self.problem.sizes()[1]) as f32).ln() - 1.0;
-        let share = |(u, v): (NodeId, NodeId)| {
-            let price = if self.problem.is_seed(u) { 0.0 } else { choices };
-            f64::from(0.5 * self.edge_score(overlaps[u as usize]) + self.hints(u, v) - price)
-        };
-        (pairing.pairs().map(share).sum::<f64>() / pairing.pairs().count().max(1) as f64) as f32
     }
 }
 

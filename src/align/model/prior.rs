@@ -110,6 +110,9 @@ impl PriorTable {
             tries += 1.0;
             self.grade(source, target).into_iter().for_each(|grade| hits[grade] += 1.0);
         }
+        if tries < super::ENOUGH_WITNESSES as f32 {
+            return self.hoped_worth();
+        }
         let chance = self.chance();
         // One hit in a grade may be luck, so it earns nothing.
         let ratio = |hits: f32, chance: f32| {

@@ -1,5 +1,6 @@
 //! The two graphs and all that is known of their nodes, in the engine's numbering.
 
+use super::arcs;
 use super::features::FeatureTable;
 use super::prior::PriorTable;
 use super::seeds::SeedFacts;
@@ -18,6 +19,8 @@ pub struct Problem<'a> {
     pub labels: Option<[Vec<u32>; 2]>,
     pub prior: Option<PriorTable>,
     pub features: Option<FeatureTable>,
+    /// With direction or weights: what each node sends and receives, as features of its own.
+    pub profiles: Option<FeatureTable>,
     pub log_degree: [Vec<f32>; 2],
     /// Interchangeable nodes: those that neither structure nor knowledge tells apart.
     pub classes: [Partition; 2],
@@ -38,6 +41,7 @@ impl<'a> Problem<'a> {
             labels: knowledge.labels.as_ref().map(renumbered),
             prior: (!knowledge.prior.is_empty()).then(|| PriorTable::new(sides, &knowledge.prior)),
             features: knowledge.features.as_ref().map(|features| FeatureTable::new(sides, features)),
+            profiles: sides[0].has_arcs.then(|| FeatureTable::new(sides, &sides.map(arcs::profiles))),
             log_degree: sides.map(log_degrees),
             classes: Default::default(),
         };
@@ -72,6 +76,12 @@ impl<'a> Problem<'a> {
         self.classes[side].class[first as usize] == self.classes[side].class[second as usize]
     }
 
+    /// The size of a node's class.
+    #[inline]
+    pub fn twins(&self, side: usize, node: NodeId) -> usize {
+        self.classes[side].members(self.classes[side].class[node as usize]).len()
+    }
+
     pub fn has_kinds(&self) -> bool {
         self.sides[0].has_arcs
     }
@@ -79,6 +89,17 @@ impl<'a> Problem<'a> {
     /// Whether there is evidence whose worth has to be learned.
     pub fn has_soft_evidence(&self) -> bool {
         self.has_kinds() || self.prior.is_some() || self.features.is_some()
+    }
+
+    /// Whether most nodes of a graph have one degree, and the rest about that. Such a graph fits
+    /// itself well in many wrong places, so a good fit proves little.
+    pub fn is_lattice(&self) -> bool {
+        self.sides.iter().any(|side| {
+            // Nodes are in order of degree, so a degree that most have is the median.
+            let degree_at = |percent: usize| side.degree((side.len() * percent / 100) as NodeId);
+            let commonest = side.adjacency.nodes().filter(|&node| side.degree(node) == degree_at(50)).count();
+            2 * commonest > side.len() && degree_at(5) <= degree_at(50) + 1 && degree_at(50) > 1
+        })
     }
 
     pub fn is_structure_only(&self) -> bool {

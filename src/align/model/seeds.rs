@@ -32,4 +32,9 @@ impl SeedFacts {
         let variance = gaps.iter().map(|gap| (gap - mean).powi(2)).sum::<f32>() / gaps.len() as f32;
         Self { survival, degree_gap: (gaps.len() >= ENOUGH).then_some((mean, variance)) }
     }
+
+    /// Whether partners differ so much in degree that degrees and colours would only mislead.
+    pub fn are_unlike(&self) -> bool {
+        self.degree_gap.is_some_and(|(_, variance)| variance > 0.25_f32)
+    }
 }

@@ -159,7 +159,7 @@ impl<'a> Beliefs<'a> {
     }
 
     /// Returns how many rows were computed anew. A higher `sharpness` trusts the score more.
-    pub fn round(&mut self, sharpness: f32, run: &Run) -> Result<usize, Error> {
+    pub fn round(&mut self, sharpness: f32, lenience: f32, run: &Run) -> Result<usize, Error> {
         self.take_stock();
         let awake: Vec<NodeId> = self
             .live
@@ -173,10 +173,12 @@ impl<'a> Beliefs<'a> {
             anchored: &self.anchored,
             budget: super::walk_budget(self.rows.len()),
             hasty: false,
+            lenience,
             salt: self.salt,
         };
-        let rows =
-            self.walkers.map(&awake, run, |walker, node| self.new_row(walker, &search, node, sharpness));
+        let rows = self
+            .walkers
+            .map(self.model, &awake, run, |walker, node| self.new_row(walker, &search, node, sharpness));
         run.check()?;
         for (&node, row) in awake.iter().zip(rows) {
             self.rows[self.slot[node as usize] as usize] = row;
@@ -203,11 +205,14 @@ impl<'a> Beliefs<'a> {
         open.iter().for_each(|&node| mass[node as usize] = 0.0);
         for &node in &self.live {
             let row = &self.rows[self.slot[node as usize] as usize];
-            for (partner, probability) in row.entries().filter(|entry| entry.1 >= AUDIBLE) {
-                mass[partner as usize] += probability;
-                // Its favourite has gone to another node, so it must look again.
-                self.awake[node as usize] |= self.scale[partner as usize] == 0.0;
-            }
+            row.entries()
+                .filter(|entry| entry.1 >= AUDIBLE)
+                .for_each(|(partner, probability)| mass[partner as usize] += probability);
+            // A row whose favourites have gone to other nodes must look again.
+            let is_gone = |entry: &(NodeId, f32)| self.scale[entry.0 as usize] == 0.0;
+            let gone: f32 = row.entries().filter(is_gone).map(|entry| entry.1).sum();
+            self.awake[node as usize] |= gone >= AUDIBLE
+                || (gone > 0.0 && row.entries().all(|entry| is_gone(&entry) || entry.1 < gone / 4.0));
         }
         for node in target.adjacency.nodes() {
             let change = mass[node as usize].min(1.0) - self.mass[node as usize];
@@ -239,16 +244,13 @@ impl<'a> Beliefs<'a> {
         let candidates = walker.candidates(search, source, kept.chain(model.suggestions(source)));
         candidates.retain(|candidate| self.scale[candidate.target as usize] > 0.0);
         // The edges of a node repeat each other's news, the more so the more it has.
-        let temper = sharpness * 0.55_f32 / (1.0 + 0.3_f32 * (sides[0].degree(source) as f32).sqrt());
+        let temper = sharpness * 0.55_f32 / (1.0 + 0.15_f32 * (sides[0].degree(source) as f32).sqrt());
         // The fit ranks the candidates, but only the milder score weighs them against having no partner.
         let leader = candidates.iter().max_by(|a, b| a.score.total_cmp(&b.score));
         let lift = leader.map_or(0.0, |leader| 0.5_f32 * (leader.gain - leader.score));
         for candidate in candidates.iter_mut() {
             // From here on `gain` is the logit, and `score` the same at the target's going price.
-            let hints =
-                if model.problem.has_soft_evidence() { model.hints(source, candidate.target) } else { 0.0 };
-            candidate.gain = temper * (candidate.score + lift + model.match_cost - hints)
-                + sharpness * (0.6_f32 * hints - 0.0_f32);
+            candidate.gain = temper * (candidate.score + lift + model.match_cost);
             candidate.score = candidate.gain + rough_ln(self.scale[candidate.target as usize]);
         }
         if candidates.len() > WIDTH {

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::beliefs::{Beliefs, Guess};
-use super::walk::{Search, Walkers, matched_neighbours};
+use super::beliefs::{Beliefs, Guess, WIDTH};
+use super::walk::{Candidate, Search, Walkers, matched_neighbours};
 use crate::align::Error;
 use crate::align::model::Model;
 use crate::align::pairing::Pairing;
@@ -59,6 +59,11 @@ impl<T> Lists<T> {
     }
 }
 
+/// The most links that a contest holds, on a source graph with this many edges.
+pub fn most_links(edges: usize) -> usize {
+    20_000_000 + 4 * edges
+}
+
 pub struct Contest {
     pub closed: Pairing,
     /// The open source nodes (rows) and target nodes (columns).
@@ -82,30 +87,38 @@ impl Contest {
         fixed: &Pairing,
         pairing: &Pairing,
         salt: u64,
+        hurried: bool,
         run: &Run,
     ) -> Result<Self, Error> {
-        let closed = closed_pairs(model, walkers, fixed, pairing, run);
+        let closed = closed_pairs(model, walkers, fixed, pairing, hurried, run);
         let guesses = pairing.pairs().filter(|pair| closed.target(pair.0).is_none());
         let guesses: Vec<_> =
             guesses.map(|(source, target)| Guess { source, target, probability: 0.7_f32 }).collect();
         // A few warm rounds bring in the options that pay only if a neighbour moves too.
         let mut beliefs = Beliefs::new(model, walkers, closed, &guesses, salt);
-        for _ in 0..2.0_f32 as usize {
-            beliefs.round(0.7_f32, run)?;
+        for _ in 0..if hurried { 0 } else { 2.0_f32 as usize } {
+            beliefs.round(0.55_f32, 0.6_f32, run)?;
         }
+        // Links grow with the square of the options, so a vast contest gets fewer.
+        let sides = model.problem.sides;
+        let ends: usize = beliefs
+            .live
+            .iter()
+            .filter(|&&node| beliefs.row(node).best().is_some())
+            .map(|&node| sides[0].degree(node))
+            .sum();
+        let width = (most_links(model.problem.edges()[0]) / ends.max(1)).isqrt();
         let options = |source: NodeId| {
             let held = pairing.target(source);
-            held.into_iter().chain(
-                beliefs
-                    .row(source)
-                    .entries()
-                    .filter(|entry| entry.1 > 0.002_f32)
-                    .map(|entry| entry.0)
-                    .filter(move |&target| Some(target) != held),
-            )
+            let mut others: Vec<_> = beliefs
+                .row(source)
+                .entries()
+                .filter(|entry| entry.1 > 0.002_f32 && Some(entry.0) != held)
+                .collect();
+            others.sort_by(|a, b| b.1.total_cmp(&a.1));
+            held.into_iter().chain(others.into_iter().map(|entry| entry.0)).take(width.max(2))
         };
 
-        let sides = model.problem.sides;
         let nodes = [0, 1].map(|side| beliefs.settled.free(side).collect::<Vec<_>>());
         let place = [0, 1].map(|side| {
             let mut place = vec![NO_NODE; sides[side].len()];
@@ -251,7 +264,14 @@ impl Contest {
 }
 
 /// The seeds, and the pairs that no rival comes near.
-fn closed_pairs(model: &Model, walkers: &Walkers, fixed: &Pairing, pairing: &Pairing, run: &Run) -> Pairing {
+fn closed_pairs(
+    model: &Model,
+    walkers: &Walkers,
+    fixed: &Pairing,
+    pairing: &Pairing,
+    hurried: bool,
+    run: &Run,
+) -> Pairing {
     let [source, target] = model.problem.sides;
     let anchored = matched_neighbours(target, pairing.of_side(1));
     let search = Search {
@@ -260,12 +280,14 @@ fn closed_pairs(model: &Model, walkers: &Walkers, fixed: &Pairing, pairing: &Pai
         anchored: &anchored,
         budget: super::walk_budget(source.len()) / 4,
         hasty: true,
+        lenience: 0.6_f32,
         salt: 0,
     };
-    let nodes: Vec<NodeId> = fixed.free(0).collect();
-    let lead = if model.problem.edges()[0] > 50_000 { 3.0_f32 } else { 6.0_f32 };
+    let nodes: Vec<NodeId> =
+        fixed.free(0).filter(|&node| !hurried || pairing.target(node).is_some()).collect();
+    let lead = if model.problem.edges()[0] > 50_000 { 3.0_f32 } else { 8.0_f32 };
     // For a node in doubt, the targets that it likes about as well as its partner.
-    let doubts: Vec<Option<[NodeId; RIVALS]>> = walkers.map(&nodes, run, |walker, node| {
+    let doubts: Vec<Option<[NodeId; RIVALS]>> = walkers.map(model, &nodes, run, |walker, node| {
         walker.hard_anchors(model, pairing, node);
         let held = pairing.target(node);
         let candidates = walker.candidates(&search, node, held);
@@ -274,7 +296,13 @@ fn closed_pairs(model: &Model, walkers: &Walkers, fixed: &Pairing, pairing: &Pai
         candidates.retain(|rival| {
             rival.score > bar && held.is_none_or(|held| !model.problem.interchangeable(1, held, rival.target))
         });
-        if candidates.is_empty() && own.is_some_and(|own| own.shared >= CLOSED_EDGES && own.gain > lead) {
+        let is_one_of_a_crowd = |own: Candidate| {
+            own.shared >= source.degree(node) as f32 && model.problem.twins(1, own.target) > WIDTH
+        };
+        if candidates.is_empty()
+            && own
+                .is_some_and(|own| (own.shared >= CLOSED_EDGES && own.gain > lead) || is_one_of_a_crowd(own))
+        {
             return None;
         }
         if candidates.len() > RIVALS {

@@ -11,5 +11,5 @@ pub mod walk;
 
 /// The steps that one walk may take when this many nodes walk: generous for few, bounded for many.
 pub fn walk_budget(nodes: usize) -> usize {
-    (40e6_f32 as usize / nodes.max(1)).clamp(256, 4096)
+    (8e6_f32 as usize / nodes.max(1)).clamp(256, 4096)
 }

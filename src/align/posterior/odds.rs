@@ -23,10 +23,17 @@ impl Odds {
         walkers: &Walkers,
         pairing: &Pairing,
         work: f32,
+        hurried: bool,
         run: &Run,
     ) -> Result<Self, Error> {
-        let contest = Contest::new(model, walkers, &model.problem.seeds, pairing, run.random_seed, run)?;
-        let probabilities = sampler::probabilities(&contest, work, run.random_seed, run);
+        let contest =
+            Contest::new(model, walkers, &model.problem.seeds, pairing, run.random_seed, hurried, run)?;
+        let mut probabilities =
+            sampler::probabilities(&contest, if hurried { 0.0 } else { work }, run.random_seed, run);
+        if hurried {
+            // These pairs have rivals, and there was no time to weigh them.
+            probabilities.iter_mut().for_each(|probability| *probability /= 2.0);
+        }
         run.check()?;
         let mut row_of = vec![NO_NODE; model.problem.sizes()[0]];
         contest.rows().for_each(|row| row_of[contest.nodes[0][row as usize] as usize] = row);

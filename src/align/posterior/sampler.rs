@@ -23,7 +23,7 @@ pub fn anneal(contest: &Contest, work: f32, salt: u64, run: &Run) -> Vec<Vec<u32
     let climb = |chain| {
         let mut chain = Chain::new(contest, combine(salt, chain));
         for sweep in (0..sweeps).take_while(|_| !run.must_stop()) {
-            let coldness = 0.35_f32 * (1.0_f32 / 0.35_f32).powf(sweep as f32 / sweeps as f32);
+            let coldness = 0.3_f32 * (1.0_f32 / 0.3_f32).powf(sweep as f32 / sweeps as f32);
             chain.sweep(&rows, coldness, None);
         }
         (0..2).for_each(|_| chain.sweep(&rows, 10.0, None));
@@ -34,18 +34,18 @@ pub fn anneal(contest: &Contest, work: f32, salt: u64, run: &Run) -> Vec<Vec<u32
 
 /// The probability of each choice.
 pub fn probabilities(contest: &Contest, work: f32, salt: u64, run: &Run) -> Vec<f32> {
-    let (rows, sweeps) = schedule(contest, if run.out_of_time() { 0.0 } else { work }, 300.0_f32);
+    let (rows, sweeps) = schedule(contest, work, 300.0_f32);
     let count = |chain| {
         let mut chain = Chain::new(contest, combine(salt, chain));
         let mut tally = vec![0.0; contest.choices.items.len()];
         let mut tallied = 0;
         for sweep in (0..sweeps).take_while(|_| !run.cancelled()) {
             if sweep % 10 == 4 {
-                chain.sweep(&rows, 0.3_f32, None);
+                chain.sweep(&rows, 0.25_f32, None);
             } else if sweep % 10 == 5 {
-                chain.sweep(&rows, 0.7_f32, None);
+                chain.sweep(&rows, 0.5_f32, None);
             } else {
-                chain.sweep(&rows, 0.7_f32, Some(&mut tally));
+                chain.sweep(&rows, 0.5_f32, Some(&mut tally));
                 tallied += 1;
             }
         }

@@ -28,7 +28,7 @@ const CHUNK: usize = 64;
 pub struct OpenRows {
     starts: Vec<u32>,
     neighbours: Vec<NodeId>,
-    /// As the open neighbour sees the edge; empty if the job has no kinds.
+    /// As the row's node sees each edge; empty if the job has no kinds.
     kinds: Vec<Kind>,
 }
 
@@ -45,7 +45,7 @@ impl OpenRows {
             for (neighbour, kind) in side.edges(node) {
                 let end = &mut starts[neighbour as usize + 1];
                 neighbours[*end as usize] = node;
-                kinds.get_mut(*end as usize).into_iter().for_each(|slot| *slot = kind);
+                kinds.get_mut(*end as usize).into_iter().for_each(|slot| *slot = kind.reversed());
                 *end += 1;
             }
         }
@@ -57,10 +57,12 @@ impl OpenRows {
         &self.neighbours[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
     }
 
-    /// The kind of an entry of [`OpenRows::row`].
+    /// The kinds of the edges of [`OpenRows::row`], if the job has any.
     #[inline]
-    pub fn kind(&self, node: NodeId, at: usize) -> Kind {
-        self.kinds.get(self.starts[node as usize] as usize + at).copied().unwrap_or_default()
+    fn kinds(&self, node: NodeId) -> &[Kind] {
+        self.kinds
+            .get(self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize)
+            .unwrap_or_default()
     }
 }
 
@@ -75,6 +77,8 @@ pub struct Search<'a> {
     pub budget: usize,
     /// Only the leader and its closest rivals are wanted.
     pub hasty: bool,
+    /// From 0 to 1: how far to rank by [`Candidate::gain`] instead.
+    pub lenience: f32,
     pub salt: u64,
 }
 
@@ -124,6 +128,7 @@ impl Walkers {
     /// Maps nodes in parallel. Once the job is cancelled the results are meaningless.
     pub fn map<T: Send + Default + Clone>(
         &self,
+        model: &Model,
         nodes: &[NodeId],
         run: &Run,
         visit: impl Fn(&mut Walker, NodeId) -> T + Sync,
@@ -133,6 +138,8 @@ impl Walkers {
         results.par_chunks_mut(CHUNK).zip(nodes.par_chunks(CHUNK)).for_each(|(results, nodes)| {
             if !run.cancelled() {
                 let mut walker = pool().pop().unwrap_or_default();
+                walker.tallies.resize(model.problem.sizes()[1], Tally::default());
+                walker.marks.resize(model.problem.sizes()[1], 0);
                 results.iter_mut().zip(nodes).for_each(|(result, &node)| *result = visit(&mut walker, node));
                 pool().push(walker);
             }
@@ -146,7 +153,23 @@ impl Walker {
     /// Give the neighbours of low degree first.
     #[inline]
     pub fn anchor(&mut self, model: &Model, (neighbour, kind): (NodeId, Kind), target: NodeId, mass: f32) {
-        self.anchors.push(Anchor { target, mass, worth: mass * model.anchor_worth(neighbour, target), kind });
+        let worth = mass * (model.anchor_worth(neighbour, target) - model.discount(0, kind));
+        let anchor = Anchor { target, mass, worth, kind };
+        if mass == 1.0 {
+            return self.anchors.push(anchor);
+        }
+        // The members of a clique all point at the same targets, which one walk can do for all.
+        let mark = &mut self.marks[target as usize];
+        match self.anchors.get_mut((*mark as usize).wrapping_sub(1)) {
+            Some(first) => {
+                let kind = if mass > first.mass { kind } else { first.kind };
+                *first = Anchor { target, mass: first.mass + mass, worth: first.worth + worth, kind };
+            }
+            None => {
+                self.anchors.push(anchor);
+                *mark = self.anchors.len() as u32;
+            }
+        }
     }
 
     /// Notes every neighbour of `source` that has a partner.
@@ -164,15 +187,17 @@ impl Walker {
         extra: impl IntoIterator<Item = NodeId>,
     ) -> &mut Vec<Candidate> {
         let Search { model, anchored, .. } = *search;
-        self.tallies.resize(anchored.len(), Tally::default());
-        self.marks.resize(anchored.len(), 0);
+        for anchor in self.anchors.iter() {
+            self.marks[anchor.target as usize] = 0;
+        }
         let mass: f32 = self.anchors.iter().map(|anchor| anchor.mass).sum();
         let degree = model.problem.sides[0].degree(source);
-        let budget = search.budget + STEPS_PER_EDGE * degree;
+        let budget = search.budget + 10.0_f32 as usize * degree;
         let lead = self.walk(search, source, budget);
         if !self.deferred.is_empty() {
             self.shortlist(search, source, budget, lead, mass);
         }
+        let found = self.touched.len();
         for target in extra {
             if self.tallies[target as usize].mass == 0.0 {
                 self.tallies[target as usize].mass = f32::MIN_POSITIVE;
@@ -183,24 +208,25 @@ impl Walker {
 
         self.candidates.clear();
         let jitter = combine(search.salt, source.into());
-        for target in self.touched.drain(..) {
+        // Most of what a long walk touches shares an anchor or two by chance, and is not worth scoring.
+        let most = self.touched.iter().map(|&target| self.tallies[target as usize].mass).fold(0.0, f32::max);
+        let least = if model.problem.labels.is_some() { 0.0 } else { (0.3_f32 * most).min(most - 2.5) };
+        for (at, target) in self.touched.drain(..).enumerate() {
             let tally = std::mem::take(&mut self.tallies[target as usize]);
-            if model.problem.allows(source, target) {
+            if (tally.mass >= least || at >= found) && model.problem.allows(source, target) {
                 let gain = tally.worth - tally.mass * model.commonness(source, target)
                     + model.own_score(source, target);
                 let around = anchored[target as usize];
                 let unexplained = model.problem.sides[1].degree(target) as f32 - around;
                 let losses = |loss: [f32; 2]| loss[0] * mass + loss[1] * around;
-                let score = gain + tally.mass * model.unrefunded()
-                    - losses(model.full_loss)
-                    - model.misfit(degree as f32 - mass, unexplained);
+                let score = gain - losses(model.full_loss) - model.misfit(degree as f32 - mass, unexplained);
                 // Among equals, each source node gets its own draw, so that they spread over the targets.
                 let tie = 0.01 * unit((jitter ^ u64::from(target)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
                 self.candidates.push(Candidate {
                     target,
                     shared: tally.mass,
                     gain: gain - losses(model.loss),
-                    score: score + tie,
+                    score: score + search.lenience * (gain - losses(model.loss) - score) + tie,
                 });
             }
         }
@@ -223,28 +249,52 @@ impl Walker {
                 continue;
             }
             budget -= row.len();
-            for (at, &target) in row.iter().enumerate() {
+            let kinds = search.open.map_or_else(
+                || side.kinds.get(side.adjacency.entries(anchor.target)).unwrap_or_default(),
+                |open| open.kinds(anchor.target),
+            );
+            // Written without branches on the data, which would be guessed wrong half the time.
+            let mut count = self.touched.len();
+            self.touched.resize(count + row.len(), 0);
+            let mut most = 0.0f32;
+            let mut add = |target: NodeId, worth: f32| {
                 let tally = &mut self.tallies[target as usize];
-                if tally.mass == 0.0 {
-                    self.touched.push(target);
-                }
-                tally.mass += anchor.mass;
-                tally.worth += anchor.worth;
-                if !side.kinds.is_empty() {
-                    let kind = match search.open {
-                        Some(open) => open.kind(anchor.target, at),
-                        None => side.kind(side.adjacency.entries(anchor.target).start + at).reversed(),
-                    };
-                    tally.worth += anchor.mass * model.arc_worth(anchor.kind, kind);
-                }
-                if tally.mass > second {
-                    if target != leader {
-                        second = best.min(tally.mass);
-                    }
-                    if tally.mass > best {
-                        (leader, best) = (target, tally.mass);
-                    }
-                }
+                self.touched[count] = target;
+                count += usize::from(tally.mass == 0.0);
+                *tally = Tally { mass: tally.mass + anchor.mass, worth: tally.worth + worth };
+                most = if target != leader && tally.mass > most { tally.mass } else { most };
+            };
+            if kinds.is_empty() {
+                row.iter().for_each(|&target| add(target, anchor.worth));
+            } else if !model.arcs_matter() {
+                row.iter().zip(kinds).for_each(|(&target, &kind)| {
+                    add(target, anchor.worth - anchor.mass * model.discount(1, kind))
+                });
+            } else {
+                let worth =
+                    |kind: Kind| model.arcs_worth(anchor.kind, kind.reversed()) - model.discount(1, kind);
+                row.iter()
+                    .zip(kinds)
+                    .for_each(|(&target, &kind)| add(target, anchor.worth + anchor.mass * worth(kind)));
+            }
+            self.touched.truncate(count);
+            (best, second) =
+                (self.tallies.get(leader as usize).map_or(0.0, |tally| tally.mass), second.max(most));
+            if search.hasty && second > best {
+                leader = row
+                    .iter()
+                    .copied()
+                    .find(|&target| self.tallies[target as usize].mass == second)
+                    .unwrap_or(leader);
+                (best, second) = (
+                    second,
+                    if row.iter().filter(|&&target| self.tallies[target as usize].mass == second).count() > 1
+                    {
+                        second
+                    } else {
+                        second - anchor.mass
+                    },
+                );
             }
         }
         // With nothing but hubs to go by, a stretch of the smallest one's neighbours stands for all.
@@ -277,7 +327,8 @@ impl Walker {
         }
         let side = model.problem.sides[1];
         if self.touched.len() <= SHORTLIST
-            || self.touched.iter().map(|&target| side.degree(target)).sum::<usize>() <= 4 * budget
+            || self.touched.iter().map(|&target| side.degree(target)).sum::<usize>()
+                <= 4.0_f32 as usize * budget
         {
             return;
         }
@@ -303,29 +354,17 @@ impl Walker {
     fn confirm(&mut self, model: &Model) {
         let side = model.problem.sides[1];
         let Some(last) = self.deferred.iter().map(|anchor| anchor.target).max() else { return };
-        for at in 0..self.deferred.len() {
-            let anchor = self.deferred[at];
-            match self.marks[anchor.target as usize] as usize {
-                0 => self.marks[anchor.target as usize] = at as u32 + 1,
-                first => {
-                    self.deferred[first - 1].mass += anchor.mass;
-                    self.deferred[first - 1].worth += anchor.worth;
-                }
-            }
-        }
+        (1..).zip(&self.deferred).for_each(|(mark, anchor)| self.marks[anchor.target as usize] = mark);
         for &target in &self.touched {
             let tally = &mut self.tallies[target as usize];
             let mut add = |anchor: &Anchor, kind: Kind| {
                 tally.mass += anchor.mass;
-                tally.worth += anchor.worth + anchor.mass * model.arc_worth(anchor.kind, kind);
+                tally.worth += anchor.worth
+                    + anchor.mass * (model.arcs_worth(anchor.kind, kind) - model.discount(1, kind));
             };
             if side.degree(target) > 32 * self.deferred.len() {
-                for (mark, anchor) in (1..).zip(&self.deferred) {
-                    if let Some(entry) = side
-                        .adjacency
-                        .entry(target, anchor.target)
-                        .filter(|_| self.marks[anchor.target as usize] == mark)
-                    {
+                for anchor in &self.deferred {
+                    if let Some(entry) = side.adjacency.entry(target, anchor.target) {
                         add(anchor, side.kind(entry));
                     }
                 }

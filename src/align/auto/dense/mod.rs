@@ -140,7 +140,13 @@ impl Pass<'_> {
                     )
                 })
                 .sum::<usize>();
-            if round >= 5
+            if self.style.arcs && 1.3_f32 > 1.0 && round >= 5 && (sure as f32) < 1.05_f32 * sure_before as f32
+            {
+                gain *= 1.3_f32;
+                if gain > 5.0_f32 && 4 * sure > sizes[0].min(sizes[1]) {
+                    break;
+                }
+            } else if round >= 5
                 && 4 * sure > sizes[0].min(sizes[1])
                 && (sure as f32) < 1.01_f32 * sure_before as f32
             {

@@ -162,7 +162,7 @@ impl Prior<'_> {
                 add(
                     row,
                     if model.problem.allows(source, target) {
-                        0.7_f32 * model.hints(source, target)
+                        1.0_f32 * model.hints(source, target)
                     } else {
                         FORBIDDEN
                     },

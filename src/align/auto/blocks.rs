@@ -1,0 +1,90 @@
+//! Chooses which of the free nodes a dense pass compares with which.
+
+use crate::align::hash::combine;
+use crate::align::model::Problem;
+use crate::align::pairing::Pairing;
+use crate::align::side::Side;
+use crate::graph::NodeId;
+
+/// Components of up to this many nodes are compared whole, with others of about their size.
+const LARGEST_ISLAND: usize = 150;
+/// The nodes of each side in a block of such components, and the most blocks that one attempt takes on.
+const ISLAND_BLOCK: usize = 1000;
+const MOST_ISLAND_BLOCKS: usize = 32;
+
+/// Ascending nodes of each side.
+pub type Block = [Vec<NodeId>; 2];
+
+/// The free nodes of highest degree, about `core` a side.
+pub fn core(given: &Pairing, core: usize) -> Block {
+    cut_to_size([0, 1].map(|side| given.free(side).collect()), core)
+}
+
+fn cut_to_size(mut block: Block, core: usize) -> Block {
+    let share = core as f32 / (block[0].len() as f32 * block[1].len() as f32).sqrt();
+    block.iter_mut().for_each(|nodes| nodes.truncate((share * nodes.len() as f32).ceil() as usize));
+    block
+}
+
+/// The same, but if there are more small components without any anchor than a core holds, blocks of those too.
+pub fn core_and_islands(problem: &Problem, given: &Pairing, size: usize, salt: u64) -> Vec<Block> {
+    let mut rest: Block = Default::default();
+    let mut islands = Vec::new();
+    for (side, rest) in rest.iter_mut().enumerate() {
+        for (nodes, anchored) in free_components(problem.sides[side], given.of_side(side)) {
+            if anchored || nodes.len() > LARGEST_ISLAND {
+                rest.extend(nodes);
+            } else if nodes.len() > 3 {
+                let ends: usize = nodes.iter().map(|&node| problem.sides[side].degree(node)).sum();
+                islands.push((
+                    nodes.len() + ends / 4,
+                    combine(salt + side as u64, nodes[0].into()),
+                    side,
+                    nodes,
+                ));
+            }
+        }
+        rest.sort_unstable();
+    }
+    if islands.iter().map(|island| island.3.len()).sum::<usize>() < size {
+        return vec![core(given, size)];
+    }
+    islands.sort_unstable();
+    let mut blocks = vec![Block::default()];
+    // The cuts fall elsewhere in each attempt, so that partners split by one cut meet in the next.
+    let mut room = 2 * LARGEST_ISLAND + salt as usize % (2 * ISLAND_BLOCK);
+    for (_, _, side, nodes) in islands.into_iter().rev() {
+        if nodes.len() > room {
+            blocks.push(Block::default());
+            room = 2 * ISLAND_BLOCK;
+        }
+        room -= nodes.len();
+        blocks.last_mut().expect("it starts with one")[side].extend(nodes);
+    }
+    blocks.truncate(MOST_ISLAND_BLOCKS);
+    blocks.iter_mut().flatten().for_each(|nodes| nodes.sort_unstable());
+    blocks.push(cut_to_size(rest, size));
+    blocks
+}
+
+/// The connected groups of unmatched nodes, and whether each touches a matched node.
+fn free_components(side: &Side, partners: &[NodeId]) -> Vec<(Vec<NodeId>, bool)> {
+    let is_free = |node: NodeId| partners[node as usize] == crate::graph::NO_NODE;
+    let mut pending: Vec<bool> = side.adjacency.nodes().map(is_free).collect();
+    let mut components = Vec::new();
+    for start in side.adjacency.nodes() {
+        if !std::mem::take(&mut pending[start as usize]) {
+            continue;
+        }
+        let (mut nodes, mut next, mut anchored) = (vec![start], 0, false);
+        while let Some(&node) = nodes.get(next) {
+            next += 1;
+            anchored |= !side.neighbours(node).iter().copied().all(is_free);
+            nodes.extend(
+                side.neighbours(node).iter().filter(|&&other| std::mem::take(&mut pending[other as usize])),
+            );
+        }
+        components.push((nodes, anchored));
+    }
+    components
+}
