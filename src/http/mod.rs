@@ -34,6 +34,7 @@ use axum::routing::get;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
 use tower_http::set_header::SetResponseHeaderLayer;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -124,6 +125,8 @@ fn guarded<S: Clone + Send + Sync + 'static>(routes: Router<S>, access: Access) 
             )
         })
         .layer((
+            SetRequestIdLayer::x_request_id(MakeRequestUuid),
+            PropagateRequestIdLayer::x_request_id(),
             from_fn(observe::record),
             SetResponseHeaderLayer::overriding(
                 header::X_CONTENT_TYPE_OPTIONS,

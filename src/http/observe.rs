@@ -1,29 +1,25 @@
-//! Gives each request an id, a line in the log and a place in the metrics.
+//! Gives each request a line in the log and a place in the metrics.
 
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request};
-use axum::http::{HeaderValue, Method};
+use axum::http::Method;
 use axum::middleware::Next;
 use axum::response::Response;
 use tracing::Instrument;
 
 use crate::metrics::METRICS;
 
-const LONGEST_ID: usize = 128;
-
 pub async fn record(request: Request, next: Next) -> Response {
-    let given = request.headers().get("x-request-id").and_then(|id| id.to_str().ok());
-    let given = given.filter(|id| (1..=LONGEST_ID).contains(&id.len()));
-    let id = given.map_or_else(|| uuid::Uuid::now_v7().to_string(), String::from);
+    let id = request.headers().get("x-request-id").and_then(|id| id.to_str().ok()).unwrap_or_default();
     let (method, path) = (request.method().clone(), request.uri().path());
     let route = request.extensions().get::<MatchedPath>().cloned();
     let job_id = path.strip_prefix("/jobs/").and_then(|rest| rest.get(..36));
     // At the highest level, so that no filter leaves a line without its request.
-    let span = tracing::error_span!("request", request_id = id, job_id, %method, path = path.get(..200).unwrap_or(path));
+    let span = tracing::error_span!("request", request_id = clip(id), job_id, %method, path = clip(path));
 
     let started = Instant::now();
-    let mut response = next.run(request).instrument(span.clone()).await;
+    let response = next.run(request).instrument(span.clone()).await;
     let (status, seconds) = (response.status().as_u16(), started.elapsed().as_secs_f64());
     // Clients choose methods and paths, and must not be able to add series without end.
     let is_known = [Method::GET, Method::HEAD, Method::POST, Method::DELETE].contains(&method);
@@ -35,7 +31,9 @@ pub async fn record(request: Request, next: Next) -> Response {
         false => tracing::info!(status, seconds, "answered"),
     });
     response
-        .headers_mut()
-        .insert("x-request-id", HeaderValue::try_from(id).expect("it was a header or is a UUID"));
-    response
+}
+
+/// Clients choose ids and paths, and must not be able to fill the log with them.
+fn clip(text: &str) -> &str {
+    &text[..text.floor_char_boundary(200)]
 }
