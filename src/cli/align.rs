@@ -220,7 +220,7 @@ impl Align {
                 path.display(),
                 reading.format
             ));
-            reading.notes.iter().for_each(|note| say(format_args!("  {note}")));
+            reading.notes.iter().for_each(|note| say(format_args!("  {}", in_flags(note))));
         }
         Ok(Arc::new(reading.graph))
     }
@@ -275,8 +275,21 @@ fn unreadable(file: impl std::fmt::Display, error: ReadError) -> Failure {
     } else {
         Exit::BadInput
     };
-    let hint = error.field.map(|field| format!(" (see {})", flag(field))).unwrap_or_default();
-    exit.because(format!("{file}: {error}{hint}"))
+    let message = in_flags(&error.to_string());
+    let hint = error.field.map(flag).filter(|flag| !message.contains(flag));
+    exit.because(format!(
+        "{file}: {message}{}",
+        hint.map(|flag| format!(" (see {flag})")).unwrap_or_default()
+    ))
+}
+
+/// The readers give advice by the API's names, as in `set header=true`.
+fn in_flags(advice: &str) -> String {
+    let phrases =
+        ["set header=", "set format=", "set source_column", "and target_column", "set weight_column"];
+    phrases.into_iter().fold(advice.to_owned(), |advice, phrase| {
+        advice.replace(phrase, &phrase.replace(' ', " --").replace('_', "-"))
+    })
 }
 
 fn flag(field: &str) -> String {

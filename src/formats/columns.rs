@@ -158,7 +158,9 @@ impl EdgeColumns {
         let name = |column: usize| header.get(column).map_or((column + 1).to_string(), |name| quote(name));
         let weight = match self.weight {
             Some(column) => format!(", with weights from column {}", name(column)),
-            None if header.len() > 2 => "; no column is taken as the weight (weight_column names one)".into(),
+            None if header.len() > 2 => {
+                "; no column is taken as the weight (set weight_column to choose one)".into()
+            }
             None => String::new(),
         };
         format!("Edges join columns {} and {}{weight}.", name(self.ends[0]), name(self.ends[1]))

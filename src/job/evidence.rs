@@ -72,7 +72,7 @@ impl Evidence {
             tables::read_labels(bytes, names[side], limits)
         })?;
         let features = read_both(given, [Table::SourceFeatures, Table::TargetFeatures], |side, bytes| {
-            tables::read_named_features(bytes, names[side], limits)
+            tables::read_features(bytes, names[side], limits)
         })?;
 
         let features = (features.map(tables::match_feature_columns).transpose())

@@ -2,7 +2,7 @@
 
 use iteralign::formats::export::{Cell, RowFormat, write_header, write_row};
 use iteralign::formats::tables::{
-    match_feature_columns, read_features, read_labels, read_named_features, read_pairs, read_scores,
+    match_feature_columns, read_features, read_labels, read_pairs, read_scores,
 };
 use iteralign::formats::{Fault, Limits, ReadError};
 use iteralign::graph::{Features, Graph, Names};
@@ -89,7 +89,7 @@ fn labels_and_features() {
     }
     assert_eq!(labels("1,a\n1,b\n").unwrap_err().fault, Fault::Contradiction);
 
-    let features = |table: &str| read_features(table.as_bytes(), &nodes, &limits);
+    let features = |table: &str| read_features(table.as_bytes(), &nodes, &limits).map(|table| table.features);
     let wanted = Features { width: 2, nodes: vec![1, 0], values: vec![0.5, 1.0, -3.0, 4.0] };
     for table in [
         "2 0.5 1\n1 -3 4",
@@ -107,8 +107,7 @@ fn labels_and_features() {
 
 #[test]
 fn feature_columns_go_by_name_where_both_tables_have_the_same_names() {
-    let table =
-        |text: &str| read_named_features(text.as_bytes(), &names(&["a"]), &Limits::default()).unwrap();
+    let table = |text: &str| read_features(text.as_bytes(), &names(&["a"]), &Limits::default()).unwrap();
     for target in ["Z,node,X,y\n3,a,1,2", "node,x,p,other\na,1,2,3", ",gene_name,x,y,z\n0,a,1,2,3", "a,1,2,3"]
     {
         let [source, target] = match_feature_columns([table("node,x,y,z\na,1,2,3"), table(target)]).unwrap();
@@ -165,4 +164,15 @@ fn every_name_survives_an_export_and_none_is_a_formula() {
             );
         }
     }
+}
+
+#[test]
+fn the_default_header_of_pandas_is_never_taken_for_a_pair() {
+    assert_eq!(pairs("0,1\na,y\nb,x\n").unwrap(), [(0, 1), (1, 0)]);
+    let numbers = names(&["0", "1", "2", "3"]);
+    let pairs = |table: &str| read_pairs(table.as_bytes(), &numbers, &numbers, &Limits::default());
+    let error = pairs("0,1\n3,2\n").unwrap_err();
+    assert_eq!((error.fault, error.line), (Fault::Ambiguous, Some(1)));
+    assert_eq!(pairs("source,target\n0,1\n3,2\n").unwrap(), [(0, 1), (3, 2)]);
+    assert_eq!(pairs("0,1\n1,2\n").unwrap(), [(0, 1), (1, 2)]);
 }

@@ -136,10 +136,7 @@ fn labels(first: &Row, rest: &[Row]) -> Labels {
     let heads_a_column = |row: &Row| first.cells.iter().skip(1).any(|cell| cell == row.cell(0));
     match first.cell(0) {
         // pandas numbers the columns of a frame that has no labels.
-        _ if first.cells.len() > 3
-            && first.cells.iter().zip(0..).all(|(cell, place)| cell.parse() == Ok(place))
-            && rest.len() + 1 != first.cells.len() =>
-        {
+        _ if first.cells.len() > 3 && first.counts_from_zero() && rest.len() + 1 != first.cells.len() => {
             Labels::Columns
         }
         corner if is_number(corner) => Labels::None,

@@ -105,7 +105,7 @@ fn is_known_header(sample: &Sample, index: usize, hints: &Hints) -> Result<bool>
         None => Ok(true),
         Some(_) if columns::find(&row.cells, &["source", "from", "src"]).is_none() || index > 0 => Ok(false),
         Some(_) => {
-            let message = "this row looks like a header, but its cells also occur as nodes; set header";
+            let message = "this row looks like a header, but its cells also occur as nodes; set header=true if it is one, or set header=false";
             Err(ambiguous("header", message).at(sample.text, row.start))
         }
     }

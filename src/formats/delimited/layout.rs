@@ -53,7 +53,7 @@ impl Layout {
             && body.iter().map(|row| row.cell(0)).collect::<HashSet<_>>().len() == body.len()
         {
             let message =
-                "the rows differ in length; if each is a node and its neighbours, set format to adjlist";
+                "the rows differ in length; if each is a node and its neighbours, set format=adjlist";
             let odd = body.iter().find(|row| row.cells.len() != width).map_or(0, |row| row.start);
             return Err(ambiguous("format", message).at(sample.text, odd));
         }
@@ -110,9 +110,16 @@ impl Layout {
         if header.titles > 0 {
             builder.note(format!("Rows skipped above the table as its title: {}.", header.titles));
         }
-        builder.note(match header.names {
-            Some(_) => "The table has a header.",
-            None => "The table has no header; if its first row is one, set header.",
+        // Over whole numbers nothing tells pandas's header from an edge, and many lists start with that edge.
+        let like_pandas = header.body.first().is_some_and(Row::counts_from_zero);
+        builder.note(match (&header.names, builder.hints.header) {
+            (Some(_), _) => "The table has a header.",
+            (None, Some(_)) => "The table has no header.",
+            (None, None) if like_pandas => {
+                "The first row is read as an edge between the nodes 0 and 1. It may instead be the header \
+                that pandas writes by default; if so, set header=true."
+            }
+            (None, None) => "The table has no header; if its first row is one, set header=true.",
         });
         builder.note(self.columns.describe(header.names.as_deref().unwrap_or_default()));
         if self.decimals.has_comma() {

@@ -54,8 +54,7 @@ pub fn read(text: &str, wanted: Option<&str>, builder: &mut Builder) -> Result<&
             edge_list::read(text, &Layout::of(&sample, &header, builder)?, builder)?;
         }
         FirstRow::Unclear => {
-            let message =
-                "this row may be a header, as its cells occur nowhere else; set header to true or false";
+            let message = "this row may be a header, as its cells occur nowhere else; set header=true if it is one, or set header=false";
             return Err(ambiguous("header", message).at(text, header.body[0].start));
         }
     }

@@ -28,6 +28,11 @@ impl Row<'_> {
         self.cells.get(column).map_or("", |cell| cell)
     }
 
+    /// Whether the cells are 0, 1 and so on, as pandas calls columns that have no names.
+    pub fn counts_from_zero(&self) -> bool {
+        self.cells.len() > 1 && self.cells.iter().zip(0..).all(|(cell, place)| *cell == place.to_string())
+    }
+
     /// Refuses a row that is cut short, or whose cells have shifted.
     #[inline]
     pub fn check_width(&self, width: usize) -> Result<()> {

@@ -63,6 +63,9 @@ impl Layout {
                 (marked, &rows[titles..], if text.starts_with("sep=") { start.max(5) } else { start })
             }
         };
+        if kind == Kind::Pairs && header.is_none() && sample.separator != BLANKS {
+            check_first_pair(body, graphs).map_err(|error| error.at(text, body[0].start))?;
+        }
         let first = header.or(body.first());
         let mut titles: Vec<&str> = first.iter().flat_map(|row| &row.cells).map(|cell| &**cell).collect();
         // R leaves out the header's cell above its row names.
@@ -130,6 +133,24 @@ fn has_nodes_after_index(body: &[Row], width: usize, graph: &Lookup) -> Result<b
     Ok(!all_nodes(0))
 }
 
+/// pandas's default header would pass for the pair of the nodes 0 and 1, and a wrong seed stays for good.
+fn check_first_pair(body: &[Row], graphs: &[Lookup]) -> Result<()> {
+    let [first, rest @ ..] = body else { return Ok(()) };
+    // One graph may number its nodes from 0 and the other from 1.
+    let is_shifted =
+        |row: &Row| row.cell(0).parse().is_ok_and(|n: u32| row.cell(1).parse() == Ok(u64::from(n) + 1));
+    if !first.counts_from_zero()
+        || rest.iter().all(is_shifted)
+        || !graphs[0].knows("0")
+        || !graphs[1].knows("1")
+    {
+        return Ok(());
+    }
+    let message = "this row may be a pair or the header that pandas writes by default; \
+        give the table a header that calls its columns \"source\" and \"target\"";
+    Err(ReadError::new(Fault::Ambiguous, message))
+}
+
 fn named_nodes(row: &Row, graphs: &[Lookup]) -> Option<Vec<usize>> {
     match graphs.len() {
         1 => find_node(&row.cells).map(|column| vec![column]),
@@ -142,6 +163,13 @@ fn find_header(rows: &[Row], graphs: &[Lookup]) -> Option<usize> {
     let has_node = |row: &Row| graphs.iter().enumerate().any(|(column, graph)| graph.knows(row.cell(column)));
     let is_export = |row: &Row| row.cell(0) == "source" && row.cell(1) == "target" && !is_number(row.cell(2));
     if graphs.len() == 2 && rows.first().is_some_and(is_export) {
+        return Some(0);
+    }
+    // pandas's default header, where it cannot be a row.
+    let has_nodes =
+        |row: &Row| graphs.iter().enumerate().all(|(column, graph)| graph.knows(row.cell(column)));
+    if matches!(rows, [first, second, ..] if first.counts_from_zero() && !has_node(first) && has_nodes(second))
+    {
         return Some(0);
     }
     let above = rows.iter().take(12).take_while(|row| !has_node(row)).count();

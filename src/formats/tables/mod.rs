@@ -91,15 +91,10 @@ pub fn read_labels(bytes: &[u8], names: &Names, limits: &Limits) -> Result<Vec<(
     Ok(labels)
 }
 
-/// `[node, number, …]` rows, each node at most once.
-pub fn read_features(bytes: &[u8], names: &Names, limits: &Limits) -> Result<Features, ReadError> {
-    read_named_features(bytes, names, limits).map(|table| table.features)
-}
-
 /// Features, and what their table's header calls them.
 #[derive(Clone, Debug)]
 pub struct NamedFeatures {
-    features: Features,
+    pub features: Features,
     columns: Vec<String>,
 }
 
@@ -127,8 +122,8 @@ pub fn match_feature_columns([source, mut target]: [NamedFeatures; 2]) -> Result
     Ok([source.features, target.features])
 }
 
-/// As [`read_features`], for one of two tables that go on to [`match_feature_columns`].
-pub fn read_named_features(bytes: &[u8], names: &Names, limits: &Limits) -> Result<NamedFeatures, ReadError> {
+/// `[node, number, …]` rows, each node at most once. Two such tables go on to [`match_feature_columns`].
+pub fn read_features(bytes: &[u8], names: &Names, limits: &Limits) -> Result<NamedFeatures, ReadError> {
     let (mut features, mut columns) = (Features::default(), Vec::<String>::new());
     let mut places = vec![NO_NODE; names.len()];
     for_each_record(bytes, Kind::Features, &[names], limits, |record| {
