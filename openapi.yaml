@@ -1407,7 +1407,7 @@ components:
         phase:
           type: string
           description: The stage of the method that it belongs to.
-          example: refine
+          example: grow
         added:
           type: integer
           format: int32

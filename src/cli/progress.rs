@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::align::{Observer, Progress};
 use crate::job::Report;
@@ -12,9 +12,9 @@ pub struct Bar(ProgressBar);
 
 impl Bar {
     pub fn new(total: usize, quiet: bool) -> Self {
-        let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(total as u64) };
-        let style =
-            ProgressStyle::with_template("{spinner} {elapsed:>3} {bar:30} {human_pos}/{human_len} {msg}");
+        // Work goes on after the last node is matched, so matching fills only three quarters.
+        let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(total as u64 * 4 / 3 + 1) };
+        let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {bar:30} {human_pos} {msg}");
         let bar = bar.with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear);
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
@@ -24,9 +24,13 @@ impl Bar {
 }
 
 impl Observer for Bar {
-    fn progress(&self, progress: Progress) {
-        self.0.set_position(progress.matched.into());
-        self.0.set_message(format!("matched; iteration {}, {}", progress.iteration + 1, progress.phase));
+    fn progress(&self, Progress { phase, iteration, matched, total }: Progress) {
+        self.0.set_position(matched.into());
+        self.0.set_message(format!(
+            "of {} matched; iteration {}, {phase}",
+            HumanCount(total.into()),
+            iteration + 1
+        ));
     }
 }
 

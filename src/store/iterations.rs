@@ -23,7 +23,7 @@ pub struct IterationRecord {
     #[schema(example = 3)]
     pub number: u32,
     /// The stage of the method that it belongs to.
-    #[schema(example = "refine")]
+    #[schema(example = "grow")]
     pub phase: String,
     /// How many anchors it added.
     #[schema(example = 120)]

@@ -37,7 +37,8 @@ export function verdict({ status, summary, progress, error }) {
     "plain",
     `${PHASES[phase] ?? "Aligning"}…`,
     `${count(matched)} of ${count(total)} nodes matched after ${plural(iteration, "iteration")}.`,
-    h("progress", { max: total, value: matched, ariaLabel: "Matched nodes" }),
+    // Work goes on after the last node is matched, so matching fills only three quarters.
+    h("progress", { max: total / 0.75, value: matched, ariaLabel: "Progress" }),
   );
 }
 
