@@ -15,7 +15,7 @@ pub struct Resources {
     #[arg(long, env = "ITERALIGN_THREADS", value_name = "N")]
     threads: Option<NonZero<usize>>,
     /// Memory for jobs, such as 8GiB. A job that needs more is refused [default: 3/4 of the
-    /// container's or machine's; 3/5 for `serve`]
+    /// container's or machine's; for `serve`, 4/5 of what --upload-memory leaves]
     #[arg(long, env = "ITERALIGN_JOB_MEMORY", value_name = "SIZE")]
     job_memory: Option<ByteSize>,
 }

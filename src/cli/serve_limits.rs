@@ -16,7 +16,7 @@ pub struct ServeLimits {
     #[arg(long, env = "ITERALIGN_MAX_UPLOAD", value_name = "SIZE", default_value = "1GiB")]
     max_upload: ByteSize,
     /// Memory for all uploads in flight. It can lower the limits on size [default: 1/4 of the
-    /// container's or machine's]
+    /// container's or machine's, or if more 7/16 of it up to 896MiB]
     #[arg(long, env = "ITERALIGN_UPLOAD_MEMORY", value_name = "SIZE")]
     upload_memory: Option<ByteSize>,
     /// The most uploads in flight

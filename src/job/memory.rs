@@ -36,8 +36,12 @@ pub fn default_job_memory(uploads: ByteSize) -> ByteSize {
     ByteSize((all.saturating_sub(uploads.0) / 5 * 4).clamp(all / 8, all / 4 * 3))
 }
 
+/// A quarter of the memory. A small container gives up to seven sixteenths, so that ten million
+/// edges pass from 2 GiB up.
 pub fn default_upload_memory() -> ByteSize {
-    ByteSize(memory_limit() / 4)
+    const TEN_MILLION_EDGES: u64 = 896 << 20;
+    let all = memory_limit();
+    ByteSize(TEN_MILLION_EDGES.clamp(all / 4, all / 16 * 7))
 }
 
 /// The container's or machine's memory.

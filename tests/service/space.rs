@@ -110,7 +110,19 @@ fn jobs_are_admitted_against_the_limit_of_the_container() {
     let Some(command) = with_own_disk(Path::new("/sys/fs/cgroup"), limit) else { return };
     let server = Server::launch(command, Database::new(), &[]);
     let problem = server.post_job(&endless_job(), &[]).problem(422, "job_too_large");
-    assert!(problem["detail"].as_str().unwrap().contains("may use 24.00 MiB"), "{problem}");
+    assert!(problem["detail"].as_str().unwrap().contains("may use 18.00 MiB"), "{problem}");
+}
+
+#[test]
+fn a_container_of_two_gibibytes_has_room_to_read_ten_million_edges() {
+    let limit = "mkdir memory && echo 2147483648 | tee memory.max >memory/memory.limit_in_bytes";
+    let Some(command) = with_own_disk(Path::new("/sys/fs/cgroup"), limit) else { return };
+    let server = Server::launch(command, Database::new(), &[]);
+    let file = "100000 200000\n".repeat(10_000_000);
+    assert_eq!(
+        server.send("POST", "/graphs", &[], file).expect(201)["dropped"]["duplicate_edges"],
+        9_999_999
+    );
 }
 
 #[test]
