@@ -43,7 +43,7 @@ pub(super) fn align(
     run.enter("seed");
     let mut search = Search::new(graphs, method, settings);
     let mut next = match seeds {
-        [] => search.first_anchors(&|| must_stop(run)),
+        [] => search.first_anchors(&|| run.must_stop()),
         _ => Some(seeds.to_vec()),
     }
     .map(|anchors| ("seed", anchors));
@@ -53,7 +53,7 @@ pub(super) fn align(
         if search.is_done() {
             break;
         }
-        next = search.next_anchors(&anchors, &|| must_stop(run));
+        next = search.next_anchors(&anchors, &|| run.must_stop());
     }
     if !search.is_done() {
         run.check()?;
@@ -65,10 +65,6 @@ pub(super) fn align(
     drop(search);
     let candidates = candidates::rank(graphs, &run.partner, &|| run.cancelled());
     run.check().map(|()| candidates)
-}
-
-fn must_stop(run: &Run) -> bool {
-    run.cancelled() || run.out_of_time()
 }
 
 /// Arrays of two hold the source's part, then the target's.
