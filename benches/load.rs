@@ -10,6 +10,8 @@ mod harness;
 #[allow(dead_code)]
 #[path = "../tests/service/samples.rs"]
 mod samples;
+#[path = "common/usage.rs"]
+mod usage;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -20,6 +22,7 @@ use std::time::{Duration, Instant};
 use harness::{Server, eventually};
 use samples::{Pair, small_job};
 use serde_json::json;
+use usage::Usage;
 
 const POLLERS: usize = 200;
 /// Ten times as often as `Retry-After` asks.
@@ -75,7 +78,7 @@ fn poll(server: &Server, path: &str) {
     let [p50, p99, most] = [50, 99, 100].map(|share| answers[(answers.len() - 1) * share / 100].1);
     let errors = answers.iter().filter(|answer| answer.0 != 200).count();
     println!("{POLLERS} clients, {} polls of {path:.8}: {errors} errors", answers.len());
-    println!("  p50 {p50:.1?}, p99 {p99:.1?}, slowest {most:.1?}; {}", usage.since(server));
+    println!("  p50 {p50:.1?}, p99 {p99:.1?}, slowest {most:.1?}; {}", describe(&usage, server));
 }
 
 fn burst(server: &Server) {
@@ -98,7 +101,7 @@ fn burst(server: &Server) {
         let idle = |status| !newest(status)["items"].as_array().unwrap().iter().any(is_small);
         (idle("queued") && idle("running") && small("queued") == 0).then_some(())
     });
-    let (ended, usage) = (usage.at.elapsed(), usage.since(server));
+    let (ended, usage) = (usage.at.elapsed(), describe(&usage, server));
     let (refused, succeeded) =
         (statuses.iter().filter(|&&status| status != 202).count(), small("succeeded") - before);
     println!("{BURST_CLIENTS} clients, {BURST_JOBS} small jobs: {refused} refused, {succeeded} succeeded");
@@ -136,26 +139,8 @@ impl Connection {
     }
 }
 
-/// The server's processor time and memory, from Linux's `/proc`.
-struct Usage {
-    at: Instant,
-    seconds: f64,
-    mebibytes: f64,
-}
-
-impl Usage {
-    fn now(server: &Server) -> Self {
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", server.process.id())).unwrap_or_default();
-        let field = |index| stat.split(' ').nth(index).and_then(|text| text.parse().ok()).unwrap_or(f64::NAN);
-        Self { at: Instant::now(), seconds: (field(13) + field(14)) / 100.0, mebibytes: field(23) / 256.0 }
-    }
-
-    fn since(&self, server: &Server) -> String {
-        let now = Self::now(server);
-        let cores = (now.seconds - self.seconds) / (now.at - self.at).as_secs_f64();
-        format!(
-            "the server used {cores:.2} cores, and went from {:.0} to {:.0} MiB",
-            self.mebibytes, now.mebibytes
-        )
-    }
+fn describe(before: &Usage, server: &Server) -> String {
+    let now = Usage::now(server);
+    let (cores, from, to) = (now.cores_since(before), before.mebibytes, now.mebibytes);
+    format!("the server used {cores:.2} cores, and went from {from:.0} to {to:.0} MiB")
 }

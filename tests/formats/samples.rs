@@ -81,15 +81,23 @@ pub fn all() -> Vec<Vec<u8>> {
 }
 
 pub fn parquet(properties: WriterProperties) -> Vec<u8> {
+    let groups: [RowGroup; 2] = [(&[1.5, 2.0], [&[1, 1], &[2, 3]]), (&[1.0, 4.0], [&[2, 3], &[3, 4]])];
+    parquet_of(&groups, properties)
+}
+
+/// The weights, and the two columns of ends.
+type RowGroup<'a> = (&'a [f64], [&'a [i64]; 2]);
+
+pub fn parquet_of(groups: &[RowGroup], properties: WriterProperties) -> Vec<u8> {
     let schema = "message edges { required double weight; optional int64 src; required int64 dst; }";
     let schema = Arc::new(parquet::schema::parser::parse_message_type(schema).unwrap());
     let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::new(properties)).unwrap();
-    for (weights, ends) in [([1.5, 2.0], [[1, 1], [2, 3]]), ([1.0, 4.0], [[2, 3], [3, 4]])] {
+    for (weights, ends) in groups {
         let mut group = writer.next_row_group().unwrap();
         let mut column = group.next_column().unwrap().unwrap();
-        column.typed::<DoubleType>().write_batch(&weights, None, None).unwrap();
+        column.typed::<DoubleType>().write_batch(weights, None, None).unwrap();
         column.close().unwrap();
-        for (values, levels) in ends.iter().zip([Some(&[1, 1][..]), None]) {
+        for (values, levels) in ends.iter().zip([Some(&vec![1; weights.len()][..]), None]) {
             let mut column = group.next_column().unwrap().unwrap();
             column.typed::<Int64Type>().write_batch(values, levels, None).unwrap();
             column.close().unwrap();
