@@ -1,6 +1,7 @@
 //! Graphs in JSON: inline edges, node-link (networkx, D3, vis.js) and Cytoscape.
 
 mod cytoscape;
+mod extent;
 mod node_link;
 mod value;
 
@@ -11,7 +12,8 @@ pub use value::{Json, Values, documents, starts_document};
 /// Returns the format that it found.
 pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
     let documents = documents(text, builder.limits)?;
-    let first = documents.clone().next().ok_or_else(|| malformed("the file is empty"))?;
+    let mut rest = documents.clone();
+    let first = rest.next().ok_or_else(|| malformed("the file is empty"))?;
     let is_graph = |(key, _): (&str, Json)| ["edges", "links", "nodes", "elements", "graph"].contains(&key);
     if !first.members().any(is_graph) {
         let rows = rows(documents)?;
@@ -20,7 +22,7 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
         }
         return read_rows(rows, builder).map(|()| "json");
     }
-    if let Some(second) = documents.clone().nth(1) {
+    if let Some(second) = rest.next() {
         return Err(malformed("the file goes on after its graph").within(text, second.0));
     }
     read_object(text, first, builder)
@@ -108,7 +110,8 @@ fn read_rows(rows: Values, builder: &mut Builder) -> Result<()> {
 fn edge_of<'a>(edge: Json<'a>, builder: &Builder) -> Result<([Json<'a>; 2], Option<f32>)> {
     let mut attributes = edge;
     let mut ends = [None, None];
-    if let Ok(mut items) = edge.items() {
+    if edge.is_array() {
+        let mut items = edge.items()?;
         match std::array::from_fn(|_| items.next()) {
             [Some(from), Some(to), Some(third), None] if third.is_object() => {
                 (ends, attributes) = ([Some(from), Some(to)], third);

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
 
+use super::extent::value_length;
 use crate::formats::Limits;
 use crate::formats::error::{Result, broken, malformed, offset_in, quote};
 use crate::formats::numbers::real;
@@ -119,34 +120,4 @@ impl<'a> Iterator for Values<'a> {
         (value, self.0) = rest.split_at(value_length(rest.as_bytes(), usize::MAX).ok()?);
         (!value.is_empty()).then_some(Json(value))
     }
-}
-
-/// The length of the value that the bytes start with, or the offset where it nests too deep.
-#[inline]
-fn value_length(bytes: &[u8], deepest: usize) -> Result<usize, usize> {
-    let (mut at, mut depth) = (0, 0);
-    while let Some(&byte) = bytes.get(at) {
-        match byte {
-            b'"' => {
-                at += 1;
-                while let Some(&byte) = bytes.get(at).filter(|&&byte| byte != b'"') {
-                    at += 1 + usize::from(byte == b'\\');
-                }
-            }
-            b'[' | b'{' if depth == deepest => return Err(at),
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' if depth > 0 => depth -= 1,
-            _ if depth > 0 => {}
-            _ => {
-                let end =
-                    |byte: &u8| matches!(byte, b',' | b':' | b'[' | b']' | b'{' | b'}' | b'"' | ..=b' ');
-                return Ok(bytes.iter().position(end).unwrap_or(bytes.len()));
-            }
-        }
-        at += 1;
-        if depth == 0 {
-            break;
-        }
-    }
-    Ok(at.min(bytes.len()))
 }
