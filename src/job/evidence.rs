@@ -101,13 +101,14 @@ fn read<T>(
 }
 
 /// Reads a kind of table that means nothing unless both graphs have one.
-fn read_both<T>(
+fn read_both<T: Send>(
     given: &Tables,
     tables: [Table; 2],
-    reader: impl Fn(usize, &[u8]) -> Result<T, ReadError>,
+    reader: impl Fn(usize, &[u8]) -> Result<T, ReadError> + Sync,
 ) -> Result<Option<[T; 2]>, Refusal> {
     let side = |side: usize| read(given, tables[side], |bytes| reader(side, bytes));
-    let missing = match (side(0)?, side(1)?) {
+    let (source, target) = rayon::join(|| side(0), || side(1));
+    let missing = match (source?, target?) {
         (Some(source), Some(target)) => return Ok(Some([source, target])),
         (None, None) => return Ok(None),
         (None, Some(_)) => 0,
@@ -138,8 +139,13 @@ fn contradiction(field: &'static str, message: String) -> Refusal {
 
 /// The pairs of equally named nodes that no given seed has taken.
 fn equal_names(names: [&Names; 2], seeds: &[(NodeId, NodeId)]) -> Result<Vec<(NodeId, NodeId)>, InvalidJob> {
-    let mut equal: Vec<_> =
-        (0..).zip(names[0].iter()).filter_map(|(u, name)| Some((u, names[1].find(name)?))).collect();
+    // Both lists are sorted, so one pass finds them.
+    let mut targets = (0..).zip(names[1].iter()).peekable();
+    let find = |(u, name)| {
+        while targets.next_if(|(_, other)| Names::compare(other, name).is_lt()).is_some() {}
+        targets.next_if(|(_, other)| *other == name).map(|(v, _)| (u, v))
+    };
+    let mut equal: Vec<_> = (0..).zip(names[0].iter()).filter_map(find).collect();
     if equal.is_empty() {
         let message = "the graphs have no node name in common".into();
         return Err(InvalidJob { field: "seed_equal_names", message });
