@@ -14,7 +14,7 @@ use super::progress::{Bar, describe};
 use super::{Exit, Failure, say};
 use crate::align::Shape;
 use crate::formats::export::RowFormat;
-use crate::formats::{Fault, ReadError, read_graph};
+use crate::formats::{Fault, ReadError, Reading, read_graph};
 use crate::graph::Graph;
 use crate::job::rows::{self, MatchFilter};
 use crate::job::{self, Aligned, ByteSize, Evidence, ReadOptions, Refusal, Settings, Table, Tables};
@@ -142,7 +142,9 @@ impl Align {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.resources.threads()).use_current_thread();
         pool.build_global().map_err(|error| Exit::System.because(error))?;
 
-        let graphs = [self.read_graph(&self.source)?, self.read_graph(&self.target)?];
+        let (source, target) =
+            rayon::join(|| self.read_graph(&self.source), || self.read_graph(&self.target));
+        let graphs = [self.announce(&self.source, source?), self.announce(&self.target, target?)];
         let pair = graphs.each_ref().map(|graph| &**graph);
         let evidence = self.read_evidence(pair)?;
         let plan =
@@ -159,13 +161,11 @@ impl Align {
         };
         let filter = MatchFilter { min_confidence: self.outputs.min_confidence, ..MatchFilter::default() };
         matches.map_or(Ok(()), |out| out.write_rows(&rows::Matches(aligned.clone(), filter), format))?;
-        unmatched
-            .map_or(Ok(()), |out| out.write_rows(&rows::Unmatched::new(aligned.clone(), None), format))?;
+        unmatched.map_or(Ok(()), |out| out.write_rows(&rows::Unmatched(aligned.clone(), None), format))?;
         candidates.map_or(Ok(()), |out| out.write_rows(&rows::Candidates(aligned.clone(), None), format))?;
-        interchangeable.map_or(Ok(()), |out| {
-            out.write_rows(&rows::Interchangeable::new(aligned.clone(), None), format)
-        })?;
-        diff.map_or(Ok(()), |out| out.write_rows(&rows::Diff::new(aligned, None), format))?;
+        interchangeable
+            .map_or(Ok(()), |out| out.write_rows(&rows::Interchangeable(aligned.clone(), None), format))?;
+        diff.map_or(Ok(()), |out| out.write_rows(&rows::Diff(aligned, None), format))?;
 
         let seconds = started.elapsed().as_secs_f64();
         if let Some(out) = summary {
@@ -205,10 +205,14 @@ impl Align {
         Ok(outputs)
     }
 
-    fn read_graph(&self, path: &Path) -> Result<Arc<Graph>, Failure> {
+    fn read_graph(&self, path: &Path) -> Result<Reading, Failure> {
         let hints = self.read_options.to_hints(self.settings.directed.filter(|&directed| directed));
         let reading = read_graph(&self.read_file(path)?, &hints, &self.limits.to_limits());
-        let reading = reading.map_err(|error| unreadable(path.display(), error))?;
+        reading.map_err(|error| unreadable(path.display(), error))
+    }
+
+    /// Says how a graph was read.
+    fn announce(&self, path: &Path, reading: Reading) -> Arc<Graph> {
         if !self.outputs.quiet {
             let (nodes, edges) = (reading.graph.node_count(), reading.graph.edge_count());
             let dropped = match (reading.dropped.self_loops, reading.dropped.duplicate_edges) {
@@ -222,7 +226,7 @@ impl Align {
             ));
             reading.notes.iter().for_each(|note| say(format_args!("  {}", in_flags(note))));
         }
-        Ok(Arc::new(reading.graph))
+        Arc::new(reading.graph)
     }
 
     fn read_evidence(&self, graphs: [&Graph; 2]) -> Result<Evidence, Failure> {

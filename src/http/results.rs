@@ -71,9 +71,7 @@ pub async fn list_unmatched(
     Query(only, paging): Query<OfGraph, RowPaging>,
 ) -> Result<Response, Problem> {
     let (aligned, _) = result(&app, &id, None).await?;
-    paging
-        .respond("unmatched", move || rows::Unmatched::new(aligned, only.graph.map(|side| side as usize)))
-        .await
+    paging.respond("unmatched", move || rows::Unmatched(aligned, only.graph.map(|side| side as usize))).await
 }
 
 /// List the edges that differ
@@ -88,7 +86,7 @@ pub async fn list_diff(
     Query(only, paging): Query<OfGraph, RowPaging>,
 ) -> Result<Response, Problem> {
     let (aligned, _) = result(&app, &id, None).await?;
-    paging.respond("diff", move || rows::Diff::new(aligned, only.graph.map(|side| side as usize))).await
+    paging.respond("diff", move || rows::Diff(aligned, only.graph.map(|side| side as usize))).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -125,7 +123,7 @@ pub async fn list_interchangeable(
     Query(only, paging): Query<OfSource, RowPaging>,
 ) -> Result<Response, Problem> {
     let (aligned, source) = result(&app, &id, only.source).await?;
-    paging.respond("interchangeable", move || rows::Interchangeable::new(aligned, source)).await
+    paging.respond("interchangeable", move || rows::Interchangeable(aligned, source)).await
 }
 
 #[derive(Deserialize, IntoParams)]

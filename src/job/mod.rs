@@ -1,6 +1,7 @@
 //! A job as users state it and read it. The API and the command line share all of this.
 
 mod evidence;
+mod indexed;
 mod labels;
 mod memory;
 mod neighbourhood;
@@ -9,6 +10,7 @@ pub mod rows;
 mod settings;
 
 pub use evidence::{Evidence, Table, Tables};
+pub use indexed::Indexed;
 pub use memory::{ByteSize, default_job_memory, default_upload_memory};
 pub use neighbourhood::{Neighbourhoods, neighbourhoods};
 pub use report::{Evaluation, Report, Summary};
@@ -16,7 +18,7 @@ pub use settings::{ReadOptions, Settings};
 
 use std::sync::Arc;
 
-use crate::align::{self, Alignment, InvalidJob, Method, Observer, Plan, Shape};
+use crate::align::{self, InvalidJob, Method, Observer, Plan, Shape};
 use crate::formats::ReadError;
 use crate::graph::Graph;
 
@@ -36,7 +38,7 @@ pub enum Refusal {
 pub struct Aligned {
     /// The source, then the target.
     pub graphs: [Arc<Graph>; 2],
-    pub alignment: Arc<Alignment>,
+    pub alignment: Arc<Indexed>,
     /// Whether the job used the edges' directions.
     pub directed: bool,
 }
@@ -65,8 +67,8 @@ pub fn run(
     settings: &Settings,
     evidence: &Evidence,
     observer: &dyn Observer,
-) -> Result<(Alignment, Report), align::Error> {
+) -> Result<(Indexed, Report), align::Error> {
     let alignment = align::align(source, target, &settings.to_options(), &evidence.knowledge, observer)?;
     let report = Report::new(&alignment, &evidence.truth);
-    Ok((alignment, report))
+    Ok((Indexed::new(alignment), report))
 }

@@ -81,7 +81,7 @@ struct RankedTarget {
 }
 
 pub fn neighbourhoods(aligned: &Aligned, source: NodeId, limit: usize) -> Neighbourhoods {
-    let view = View { aligned, partners: aligned.partners(), limit };
+    let view = View { aligned, limit };
     let around_source = view.choose(0, source, &[]);
     let target = view.partner(0, source).map(|target| {
         let mirrored: Vec<_> = around_source.iter().filter_map(|&node| view.partner(0, node)).collect();
@@ -98,13 +98,12 @@ pub fn neighbourhoods(aligned: &Aligned, source: NodeId, limit: usize) -> Neighb
 
 struct View<'a> {
     aligned: &'a Aligned,
-    partners: [Vec<NodeId>; 2],
     limit: usize,
 }
 
 impl View<'_> {
     fn partner(&self, side: usize, node: NodeId) -> Option<NodeId> {
-        Some(self.partners[side][node as usize]).filter(|&partner| partner != NO_NODE)
+        Some(self.aligned.alignment.partners(side)[node as usize]).filter(|&partner| partner != NO_NODE)
     }
 
     fn has_edge(&self, side: usize, from: NodeId, to: NodeId) -> bool {
@@ -144,13 +143,14 @@ impl View<'_> {
         }
         let (centre, classes) = (shown[0], &alignment.classes[side]);
         let is_twin = |&node: &NodeId| node != centre && classes[node as usize] == classes[centre as usize];
-        let twins: Vec<_> = graphs[side].adjacency().nodes().filter(is_twin).collect();
+        let (twins, count) =
+            (graphs[side].adjacency().nodes().filter(is_twin), alignment.twin_count(side, centre));
         Neighbourhood {
             nodes: shown.iter().map(neighbour).collect(),
             edges,
             truncated: graphs[side].adjacency().degree(centre) >= shown.len(),
-            interchangeable: twins.iter().take(self.limit).map(|&node| name(node)).collect(),
-            interchangeable_count: twins.len(),
+            interchangeable: twins.take(self.limit.min(count)).map(name).collect(),
+            interchangeable_count: count,
         }
     }
 }

@@ -52,15 +52,6 @@ impl Aligned {
         self.graphs[side].names().get(node)
     }
 
-    /// The partner of each source node, and of each target node.
-    pub(super) fn partners(&self) -> [Vec<NodeId>; 2] {
-        let mut backward = vec![NO_NODE; self.graphs[1].node_count()];
-        for (source, target) in self.alignment.matches() {
-            backward[target as usize] = source;
-        }
-        [self.alignment.partner.clone(), backward]
-    }
-
     /// The source nodes from `from` on, or `only` that one.
     fn sources(&self, from: u64, only: Option<NodeId>) -> Range<NodeId> {
         let all = only.map_or(self.graphs[0].adjacency().nodes(), |node| node..node + 1);
@@ -122,25 +113,17 @@ fn holds(name: &str, lower: &str) -> bool {
 }
 
 /// The nodes with no partner, of one side or of both.
-pub struct Unmatched {
-    aligned: Aligned,
-    partners: [Vec<NodeId>; 2],
-    side: Option<usize>,
-}
-
-impl Unmatched {
-    pub fn new(aligned: Aligned, side: Option<usize>) -> Self {
-        Self { partners: aligned.partners(), aligned, side }
-    }
-}
+pub struct Unmatched(pub Aligned, pub Option<usize>);
 
 impl Rows for Unmatched {
     const COLUMNS: &[&str] = &["graph", "node"];
 
     fn scan(&self, from: u64, emit: &mut Emit) -> ControlFlow<()> {
-        for (position, side, node) in self.aligned.nodes(from) {
-            if self.partners[side][node as usize] == NO_NODE && self.side.is_none_or(|only| only == side) {
-                emit(position, &[Cell::Text(SIDES[side]), Cell::Text(self.aligned.name(side, node))])?;
+        let Self(aligned, only) = self;
+        let partners = [0, 1].map(|side| aligned.alignment.partners(side));
+        for (position, side, node) in aligned.nodes(from) {
+            if partners[side][node as usize] == NO_NODE && only.is_none_or(|only| only == side) {
+                emit(position, &[Cell::Text(SIDES[side]), Cell::Text(aligned.name(side, node))])?;
             }
         }
         ControlFlow::Continue(())
@@ -170,37 +153,23 @@ impl Rows for Candidates {
 }
 
 /// The nodes that have an interchangeable twin, each with the first node of its group.
-pub struct Interchangeable {
-    aligned: Aligned,
-    /// For each side, by a group's first node: whether the group is listed.
-    listed: [Vec<bool>; 2],
-}
-
-impl Interchangeable {
-    /// With a `source`, only its group and that of its partner.
-    pub fn new(aligned: Aligned, source: Option<NodeId>) -> Self {
-        let ends = source.map(|node| [node, aligned.alignment.partner[node as usize]]);
-        let listed = [0, 1].map(|side| {
-            let classes = &aligned.alignment.classes[side];
-            let mut listed = vec![false; classes.len()];
-            for (node, first) in (0..).zip(classes) {
-                let wanted = ends.is_none_or(|ends| classes.get(ends[side] as usize) == Some(first));
-                listed[*first as usize] |= node != *first && wanted;
-            }
-            listed
-        });
-        Self { aligned, listed }
-    }
-}
+/// With a source node, only its group and that of its partner.
+pub struct Interchangeable(pub Aligned, pub Option<NodeId>);
 
 impl Rows for Interchangeable {
     const COLUMNS: &[&str] = &["graph", "node", "group"];
 
     fn scan(&self, from: u64, emit: &mut Emit) -> ControlFlow<()> {
-        for (position, side, node) in self.aligned.nodes(from) {
-            let first = self.aligned.alignment.classes[side][node as usize];
-            if self.listed[side][first as usize] {
-                let [node, group] = [node, first].map(|node| Cell::Text(self.aligned.name(side, node)));
+        let Self(aligned @ Aligned { alignment, .. }, source) = self;
+        let groups = source.map(|node| {
+            let ends = [node, alignment.partner[node as usize]];
+            [0, 1].map(|side| alignment.classes[side].get(ends[side] as usize).copied())
+        });
+        for (position, side, node) in aligned.nodes(from) {
+            let first = alignment.classes[side][node as usize];
+            if groups.is_none_or(|groups| groups[side] == Some(first)) && alignment.twin_count(side, node) > 0
+            {
+                let [node, group] = [node, first].map(|node| Cell::Text(aligned.name(side, node)));
                 emit(position, &[Cell::Text(SIDES[side]), node, group])?;
             }
         }
@@ -209,41 +178,31 @@ impl Rows for Interchangeable {
 }
 
 /// The edges that only one graph has, of one side or of both.
-pub struct Diff {
-    aligned: Aligned,
-    partners: [Vec<NodeId>; 2],
-    side: Option<usize>,
-}
-
-impl Diff {
-    pub fn new(aligned: Aligned, side: Option<usize>) -> Self {
-        Self { partners: aligned.partners(), aligned, side }
-    }
-}
+pub struct Diff(pub Aligned, pub Option<usize>);
 
 impl Rows for Diff {
     const COLUMNS: &[&str] = &["only_in", "from", "to", "from_partner", "to_partner"];
 
     /// A position packs the side and the edge's ends, at 31 bits each.
     fn scan(&self, from: u64, emit: &mut Emit) -> ControlFlow<()> {
-        let Aligned { graphs, directed, .. } = &self.aligned;
-        for side in (0..2).filter(|&side| self.side.is_none_or(|only| only == side)) {
+        let Self(aligned @ Aligned { graphs, directed, alignment }, only) = self;
+        for side in (0..2).filter(|&side| only.is_none_or(|only| only == side)) {
             let base = (side as u64) << 62;
             let first = from.saturating_sub(base) >> 31;
             if first >= graphs[side].node_count() as u64 {
                 continue;
             }
-            let partner = &self.partners[side];
+            let partner = alignment.partners(side);
             for edge in differing_edges(&graphs[side], &graphs[1 - side], partner, *directed, first as NodeId)
             {
                 let position = base | u64::from(edge.ends[0]) << 31 | u64::from(edge.ends[1]);
                 if position < from {
                     continue;
                 }
-                let [u, v] = edge.ends.map(|node| Cell::Text(self.aligned.name(side, node)));
+                let [u, v] = edge.ends.map(|node| Cell::Text(aligned.name(side, node)));
                 let [p, q] = edge.partners.map(|node| match node {
                     NO_NODE => Cell::Null,
-                    _ => Cell::Text(self.aligned.name(1 - side, node)),
+                    _ => Cell::Text(aligned.name(1 - side, node)),
                 });
                 emit(position, &[Cell::Text(SIDES[side]), u, v, p, q])?;
             }

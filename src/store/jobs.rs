@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::database::commit;
 use super::{Error, LAST_ID, Result, Store, blocking, fault, packing};
-use crate::job::{Aligned, Report, Settings};
+use crate::job::{Aligned, Indexed, Report, Settings};
 
 /// Where a job is in its life. The last three are final.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -148,7 +148,12 @@ impl Store {
         let Some(blob) = &job.result_blob else { return Ok(None) };
         let load = async {
             let bytes = self.read_blob(blob, "job").await?;
-            blocking(move || Ok((packing::unpack_alignment(&bytes)?, bytes.len() as u64))).await?
+            let unpack = move || {
+                let alignment = Indexed::new(packing::unpack_alignment(&bytes)?);
+                let size = bytes.len() as u64 + alignment.table_bytes();
+                Ok((alignment, size))
+            };
+            blocking(unpack).await?
         };
         let (graphs, alignment) = tokio::try_join!(self.graph_pair(&job.graphs), self.cache.get(blob, load))?;
         Ok(Some(Aligned { graphs, alignment, directed: job.options.directed == Some(true) }))

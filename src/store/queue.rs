@@ -11,8 +11,8 @@ use super::database::{Statement, commit};
 use super::iterations::Packed;
 use super::jobs::{count, json};
 use super::{Error, Failure, Result, Store, Topic, blocking, fault, new_id, packing};
-use crate::align::{self, Alignment, Plan};
-use crate::job::{ByteSize, Evidence, Report, Settings};
+use crate::align::{self, Plan};
+use crate::job::{ByteSize, Evidence, Indexed, Report, Settings};
 
 /// True of a job's row while the lease in `$1` and `$2` holds.
 const HELD: &str = "id = $1 AND attempts = $2 AND status = 'running'";
@@ -103,7 +103,7 @@ impl Update {
 }
 
 pub struct StagedResult {
-    alignment: Arc<Alignment>,
+    alignment: Arc<Indexed>,
     blob: Staged,
 }
 
@@ -169,7 +169,7 @@ impl Store {
     }
 
     /// Writes most of a large result, which stays invisible until [`Store::finish`].
-    pub async fn stage_result(&self, alignment: Arc<Alignment>) -> Result<StagedResult> {
+    pub async fn stage_result(&self, alignment: Arc<Indexed>) -> Result<StagedResult> {
         let shared = alignment.clone();
         let bytes = blocking(move || packing::pack_alignment(&shared)).await?;
         Ok(StagedResult { alignment, blob: self.stage(new_id(), bytes).await? })
@@ -195,7 +195,7 @@ impl Store {
         }
         commit(transaction, "finish").await?;
         if let Some(StagedResult { alignment, blob }) = result {
-            self.cache.put(&blob.id, alignment.clone(), blob.size);
+            self.cache.put(&blob.id, alignment.clone(), blob.size + alignment.table_bytes());
         }
         self.signal_end(&lease.job);
         Ok(())
