@@ -14,20 +14,19 @@ pub trait Links {
     fn each(&self, node: NodeId, visit: impl FnMut(NodeId, u64));
 }
 
-/// A graph with all its edges alike.
-pub struct Plain<'a>(pub &'a Side);
-
-impl Links for Plain<'_> {
-    #[inline]
-    fn each(&self, node: NodeId, mut visit: impl FnMut(NodeId, u64)) {
-        self.0.neighbours(node).iter().for_each(|&neighbour| visit(neighbour, 0));
-    }
+/// The edges of one graph.
+pub struct Edges<'a> {
+    pub side: &'a Side,
+    /// Direction and weight tell edges apart.
+    pub arcs: bool,
 }
 
-impl Links for Side {
+impl Links for Edges<'_> {
     #[inline]
     fn each(&self, node: NodeId, mut visit: impl FnMut(NodeId, u64)) {
-        self.edges(node).for_each(|(neighbour, kind)| visit(neighbour, kind.code()));
+        self.side
+            .edges(node)
+            .for_each(|(neighbour, kind)| visit(neighbour, if self.arcs { kind.code() } else { 0 }));
     }
 }
 
@@ -74,6 +73,16 @@ impl Partition {
     pub fn members(&self, class: u32) -> &[NodeId] {
         let range = &self.ranges[class as usize];
         &self.order[range.start as usize..range.end as usize]
+    }
+
+    /// The members of a node's class.
+    pub fn twins(&self, node: NodeId) -> &[NodeId] {
+        self.members(self.class[node as usize])
+    }
+
+    #[inline]
+    pub fn same(&self, first: NodeId, second: NodeId) -> bool {
+        self.class[first as usize] == self.class[second as usize]
     }
 
     /// Gives two nodes of one class a class of their own, and refines again.

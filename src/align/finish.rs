@@ -1,13 +1,17 @@
 //! From a method's matches to the result, in the user's numbering.
 
-use super::colours::{Partition, Plain};
+use super::colours::{Edges, Partition};
 use super::confidence::{self, Doubt, Rival};
 use super::model::{Model, Problem};
 use super::pairing::Pairing;
 use super::posterior::odds::Odds;
 use super::run::Run;
+use super::side::Side;
 use super::{Alignment, Candidates, Error, Summary, scores};
 use crate::graph::{NO_NODE, NodeId};
+
+/// The choices that a chain may weigh to judge the matches of the paper's methods.
+const SAMPLING_WORK_PER_EDGE: usize = 20;
 
 /// What a method hands over, besides the matches that it left in the [`Run`].
 pub struct Findings<'a> {
@@ -28,7 +32,7 @@ impl<'a> Findings<'a> {
             &model,
             &Default::default(),
             &pairing,
-            20.0 * problem.edges()[0] as f32,
+            SAMPLING_WORK_PER_EDGE * problem.edges()[0],
             run.out_of_time(),
             run,
         )?;
@@ -41,7 +45,9 @@ pub(super) fn finish(findings: Findings, run: Run) -> Result<Alignment, Error> {
     let problem = model.problem;
     let [source, target] = problem.sides;
     let pairing = run.pairing();
-    let assessment = confidence::assess(&model, &pairing, &odds, &rivals, &run);
+    let coarser = model.coarser_classes(&run);
+    let classes = coarser.as_ref().unwrap_or(&problem.classes);
+    let assessment = confidence::assess(&model, classes, &pairing, &odds, &rivals, &run);
     drop(rivals);
     run.check()?;
     let original = |node| if node == NO_NODE { node } else { target.original[node as usize] };
@@ -50,7 +56,7 @@ pub(super) fn finish(findings: Findings, run: Run) -> Result<Alignment, Error> {
     for &node in &source.rank {
         match &ranked {
             Some(ranked) => row.extend(ranked.row(node)),
-            None => likely_partners(problem, &pairing, &odds, &assessment.confidence, node, &mut row),
+            None => likely_partners(classes, &pairing, &odds, &assessment.confidence, node, &mut row),
         }
         candidates.push_row(row.drain(..).map(|(candidate, score)| (original(candidate), score)));
     }
@@ -72,7 +78,7 @@ pub(super) fn finish(findings: Findings, run: Run) -> Result<Alignment, Error> {
         confidence: ranks().map(|node| assessment.confidence[node]).collect(),
         iteration: ranks().map(|node| run.matched_in[node]).collect(),
         candidates,
-        classes: [0, 1].map(|side| first_members(problem, side)),
+        classes: [0, 1].map(|side| first_members(&classes[side], problem.sides[side])),
         summary,
     })
 }
@@ -88,22 +94,18 @@ fn advice(doubt: Doubt, is_papers_method: bool, run: &Run) -> String {
 
 /// The partner, then the nodes that it is interchangeable with and the other possibilities, by probability.
 fn likely_partners(
-    problem: &Problem,
+    [sources, targets]: &[Partition; 2],
     pairing: &Pairing,
     odds: &Odds,
     confidence: &[f32],
     source: NodeId,
     row: &mut Vec<(NodeId, f32)>,
 ) {
-    let [sources, targets] = &problem.classes;
     let (partner, own) = (pairing.target(source), confidence[source as usize]);
     if let Some(partner) = partner {
-        let twins = targets.members(targets.class[partner as usize]).iter().copied();
-        let of_twins = sources
-            .members(sources.class[source as usize])
-            .iter()
-            .take(Candidates::WIDTH)
-            .filter_map(|&twin| pairing.target(twin));
+        let twins = targets.twins(partner).iter().copied();
+        let of_twins =
+            sources.twins(source).iter().take(Candidates::WIDTH).filter_map(|&twin| pairing.target(twin));
         row.extend(
             [partner]
                 .into_iter()
@@ -128,7 +130,9 @@ fn upper_bound(problem: &Problem, run: &Run) -> f64 {
         let degrees = graph.adjacency.nodes().map(|node| graph.degree(node) as u64);
         let classes = match problem.is_structure_only() {
             true => problem.classes[side].count(),
-            false => Partition::refined(&Plain(graph), degrees, || run.cancelled()).count(),
+            false => {
+                Partition::refined(&Edges { side: graph, arcs: false }, degrees, || run.cancelled()).count()
+            }
         };
         classes as f64 / graph.len() as f64
     };
@@ -137,13 +141,12 @@ fn upper_bound(problem: &Problem, run: &Run) -> f64 {
 }
 
 /// For each node in the user's numbering, the first node of its class.
-fn first_members(problem: &Problem, side: usize) -> Vec<NodeId> {
-    let classes = &problem.classes[side];
+fn first_members(classes: &Partition, side: &Side) -> Vec<NodeId> {
     let mut first = vec![NO_NODE; classes.count()];
     let first_member = |(node, &rank): (NodeId, &NodeId)| {
         let first = &mut first[classes.class[rank as usize] as usize];
         *first = node.min(*first);
         *first
     };
-    (0..).zip(&problem.sides[side].rank).map(first_member).collect()
+    (0..).zip(&side.rank).map(first_member).collect()
 }

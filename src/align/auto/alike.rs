@@ -5,26 +5,18 @@
 
 use crate::align::colours::{Links, Partition};
 use crate::align::hash::{combine, mix};
-use crate::align::model::Problem;
+use crate::align::model::{Problem, Uses};
 use crate::align::pairing::Pairing;
 use crate::align::run::Run;
 use crate::align::scores::edge_scores;
 use crate::graph::{NO_NODE, NodeId};
-
-/// What must be equal for two nodes to be alike, besides labels.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Likeness {
-    Structure,
-    /// Also direction, weights and features.
-    Everything,
-}
 
 /// The unmatched nodes of both graphs as one graph, the source's first.
 struct Leftovers<'a> {
     problem: &'a Problem<'a>,
     nodes: Vec<NodeId>,
     sources: u32,
-    likeness: Likeness,
+    uses: Uses,
     place: [Vec<u32>; 2],
 }
 
@@ -40,17 +32,14 @@ impl Links for Leftovers<'_> {
         let side = self.side(place);
         for (neighbour, kind) in self.problem.sides[side].edges(self.nodes[place as usize]) {
             if self.place[side][neighbour as usize] != NO_NODE {
-                visit(
-                    self.place[side][neighbour as usize],
-                    if self.likeness == Likeness::Everything { kind.code() } else { 0 },
-                );
+                visit(self.place[side][neighbour as usize], if self.uses.arcs { kind.code() } else { 0 });
             }
         }
     }
 }
 
 /// A matching that conserves every edge, if the graphs are copies of each other and refinement finds one.
-pub fn as_copies(problem: &Problem, likeness: Likeness, run: &Run) -> Option<Pairing> {
+pub fn as_copies(problem: &Problem, uses: Uses, run: &Run) -> Option<Pairing> {
     let [source, target] = problem.sides;
     if source.len() != target.len()
         || source.adjacency.nodes().any(|node| source.degree(node) != target.degree(node))
@@ -58,25 +47,19 @@ pub fn as_copies(problem: &Problem, likeness: Likeness, run: &Run) -> Option<Pai
         return None;
     }
     let mut pairing = problem.seeds.clone();
-    pair_alike(problem, &mut pairing, likeness, 0, run);
+    pair_alike(problem, &mut pairing, uses, 0, run);
     let conserved = edge_scores(&source.adjacency, &target.adjacency, pairing.of_side(0)).conserved_edges;
     (conserved as usize == problem.edges()[0] && pairing.free(0).next().is_none()).then_some(pairing)
 }
 
 /// Adds such pairs to `pairing`, among nodes of at least the given degree.
-pub fn pair_alike(
-    problem: &Problem,
-    pairing: &mut Pairing,
-    likeness: Likeness,
-    least_degree: usize,
-    run: &Run,
-) {
+pub fn pair_alike(problem: &Problem, pairing: &mut Pairing, uses: Uses, least_degree: usize, run: &Run) {
     let sides = problem.sides;
     let mut leftovers = Leftovers {
         problem,
         nodes: Vec::new(),
         sources: 0,
-        likeness,
+        uses,
         place: sides.map(|side| vec![NO_NODE; side.len()]),
     };
     for side in 0..2 {
@@ -96,12 +79,7 @@ pub fn pair_alike(
             .iter()
             .filter_map(anchor)
             .fold(0u64, |sum, anchor| sum.wrapping_add(mix(anchor.into())));
-        let known = if likeness == Likeness::Everything {
-            problem.knowledge_key(side, node)
-        } else {
-            problem.constraint_key(side, node)
-        };
-        combine(combine(known, anchors), sides[side].degree(node) as u64)
+        combine(combine(problem.key(uses, side, node), anchors), sides[side].degree(node) as u64)
     };
     let mut partition =
         Partition::refined(&leftovers, (0..).zip(&leftovers.nodes).map(key), || run.cancelled());

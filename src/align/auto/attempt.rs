@@ -1,19 +1,31 @@
 //! One attempt at the nodes that some given pairs leave free: seed, grow, spread, polish.
 
 use super::dense::{Pass, Style, Surroundings};
-use super::{alike, blocks, colour_seeds, grow, is_large, spread};
+use super::standing::Standing;
+use super::{alike, blocks, colour_seeds, grow, spread};
 use crate::align::Error;
 use crate::align::hash::combine;
-use crate::align::model::{Model, Overlap, Problem};
+use crate::align::model::{Model, Overlap, Problem, Uses};
 use crate::align::pairing::Pairing;
-use crate::align::posterior::beliefs::Guess;
+use crate::align::posterior::beliefs::{Beliefs, Guess};
+use crate::align::posterior::closed::closed_pairs;
 use crate::align::posterior::contest::Contest;
-use crate::align::posterior::walk::Walkers;
+use crate::align::posterior::walkers::Walkers;
 use crate::align::posterior::{patches, sampler};
 use crate::align::run::Run;
 
 /// The most times that greedy growth is checked and resumed.
 const GROWTH_ROUNDS: usize = 4;
+/// Greedy growth starts from the guesses above this probability.
+const LIKELY: f32 = 0.6;
+/// A dense pass is surer of itself than it should be. This puts it on a par with the colours.
+const DENSE_TRUST: f32 = 0.9;
+/// Greedy pairs are the cleanest, so a fit to them is too hopeful until they cover this share of the edges.
+const COVER_TO_REFIT: f32 = 0.3;
+/// A greedy pair stays if it conserves this share of the edges to be expected.
+const BORNE_OUT: f32 = 0.7;
+/// The choices that a chain may weigh in one polish, besides one for each edge.
+const ANNEALING_WORK: usize = 600_000;
 
 #[derive(Clone, Copy)]
 pub struct Recipe {
@@ -28,6 +40,12 @@ pub struct Recipe {
     pub greedy: bool,
     /// Report each stage as an iteration. Only an attempt with nothing to beat may.
     pub reported: bool,
+}
+
+impl Recipe {
+    fn report(self, phase: &'static str, pairing: &Pairing, run: &mut Run) -> Result<(), Error> {
+        if self.reported { run.record(phase, pairing.of_side(0)) } else { run.check() }
+    }
 }
 
 /// What all attempts of a job share.
@@ -54,49 +72,30 @@ impl<'a> Attempts<'a> {
         run: &mut Run,
     ) -> Result<Pairing, Error> {
         self.salt = combine(self.salt, 1);
-        let report = |run: &mut Run, phase, pairing: &Pairing| {
-            if recipe.reported { run.record(phase, pairing.of_side(0)) } else { run.check() }
-        };
         let guesses = self.seed(model, given, recipe, run)?;
-        let mut seeded = given.clone();
-        for guess in guesses.iter().filter(|guess| guess.probability > 0.6_f32) {
-            seeded.join_if_free(guess.source, guess.target);
-        }
-        report(run, "seed", &seeded)?;
+        let likely = guesses
+            .iter()
+            .filter(|guess| guess.probability > LIKELY)
+            .map(|guess| (guess.source, guess.target));
+        let seeded = Pairing::new(self.problem.sizes(), given.pairs().chain(likely));
+        recipe.report("seed", &seeded, run)?;
 
-        let mut model = model.clone();
-        let mut settled = if recipe.greedy { seeded } else { given.clone() };
-        for round in (0..GROWTH_ROUNDS).filter(|_| recipe.greedy) {
-            let added = grow::grow(&model, &self.walkers, &mut settled, run)?;
-            let overlaps = model.overlaps(&settled);
-            let withdrawn = withdraw_weak(&model, given, &mut settled, &overlaps);
-            report(run, "grow", &settled)?;
-            // Greedy pairs are the cleanest, so a fit to few of them would be too hopeful.
-            let conserved: usize = overlaps.iter().map(|overlap| overlap.conserved as usize).sum();
-            if conserved as f32 > 0.6_f32 * self.problem.edges()[0].min(self.problem.edges()[1]) as f32
-                && given.pairs().next().is_none()
-            {
-                model = Model::fitted(self.problem, &settled);
-            }
-            let (matched, free) = (settled.pairs().count(), settled.free(0).count());
-            if 100 * free < matched || (round > 0 && (100 * withdrawn < matched || added <= withdrawn)) {
-                break;
-            }
-        }
-
-        let mut pairing =
-            spread::spread(&model, &self.walkers, settled, &guesses, self.salt, recipe.reported, run)?;
+        let (model, settled) = match recipe.greedy {
+            true => self.grow(model.clone(), given, seeded, recipe, run)?,
+            false => (model.clone(), given.clone()),
+        };
+        let beliefs = Beliefs::new(&model, &self.walkers, settled, &guesses, self.salt);
+        let mut pairing = spread::spread(beliefs, recipe.reported, run)?;
         if !run.out_of_time() {
-            alike::pair_alike(self.problem, &mut pairing, alike::Likeness::Structure, 1, run);
+            pairing = self.pair_leftovers(&model, pairing, recipe, run)?;
         }
-        report(run, "harden", &pairing)?;
-        let model = Model::fitted(self.problem, &pairing);
-        let is_hopeless =
-            || is_large(self.problem) && model.evidence(&pairing, &model.overlaps(&pairing)) < -2.0;
-        let is_complete = 2 * pairing.pairs().count() > self.problem.sizes()[0].min(self.problem.sizes()[1]);
-        if !run.out_of_time() && (is_complete || !is_hopeless()) {
-            self.polish(&model, given, &mut pairing, run)?;
-            report(run, "polish", &pairing)?;
+        recipe.report("harden", &pairing, run)?;
+
+        let is_partial = 2 * pairing.pairs().count() <= self.problem.fewest_nodes();
+        if !(run.out_of_time() || (is_partial && Standing::new(self.problem, pairing.clone()).is_hopeless()))
+        {
+            self.polish(given, &mut pairing, run)?;
+            recipe.report("polish", &pairing, run)?;
         }
         Ok(pairing)
     }
@@ -121,7 +120,7 @@ impl<'a> Attempts<'a> {
         }
         if recipe.colours {
             // Where the two disagree, the likelier guess has the node.
-            guesses.iter_mut().for_each(|guess| guess.probability *= 0.9_f32);
+            guesses.iter_mut().for_each(|guess| guess.probability *= DENSE_TRUST);
             guesses.extend(colour_seeds::guesses(self.problem, given, run));
             guesses.sort_by(|a, b| b.probability.total_cmp(&a.probability));
             let mut taken = given.clone();
@@ -133,10 +132,59 @@ impl<'a> Attempts<'a> {
         Ok(guesses)
     }
 
+    /// Grows greedily, withdraws what was not borne out, and goes on with a better fit.
+    fn grow(
+        &self,
+        mut model: Model<'a>,
+        given: &Pairing,
+        mut pairing: Pairing,
+        recipe: Recipe,
+        run: &mut Run,
+    ) -> Result<(Model<'a>, Pairing), Error> {
+        for round in 0..GROWTH_ROUNDS {
+            let added = grow::grow(&model, &self.walkers, &mut pairing, run)?;
+            let overlaps = model.overlaps(&pairing);
+            let withdrawn = withdraw_weak(&model, given, &mut pairing, &overlaps);
+            recipe.report("grow", &pairing, run)?;
+            if model.cover(&overlaps) > COVER_TO_REFIT && given.pairs().next().is_none() {
+                model = Model::fitted(self.problem, &pairing);
+            }
+            let (matched, free) = (pairing.pairs().count(), pairing.free(0).count());
+            let has_stalled = round > 0 && (100 * withdrawn < matched || added <= withdrawn);
+            if 100 * free < matched || has_stalled || run.out_of_time() {
+                break;
+            }
+        }
+        Ok((model, pairing))
+    }
+
+    /// Matches what no anchor has reached.
+    fn pair_leftovers(
+        &self,
+        model: &Model,
+        mut pairing: Pairing,
+        recipe: Recipe,
+        run: &mut Run,
+    ) -> Result<Pairing, Error> {
+        alike::pair_alike(self.problem, &mut pairing, Uses::NONE, 1, run);
+        // An arbitrary start is the last resort, once dense passes have had their chance.
+        if !recipe.islands && pairing.pairs().next().is_some() {
+            return Ok(pairing);
+        }
+        let starts = blocks::arbitrary_starts(self.problem, &pairing);
+        if starts.is_empty() {
+            return Ok(pairing);
+        }
+        let started = Pairing::new(self.problem.sizes(), pairing.pairs().chain(starts));
+        spread::spread(Beliefs::new(model, &self.walkers, started, &[], self.salt), false, run)
+    }
+
     /// Anneals the contested pairs, and keeps each patch that got better.
-    fn polish(&self, model: &Model, given: &Pairing, pairing: &mut Pairing, run: &Run) -> Result<(), Error> {
-        let contest = Contest::new(model, &self.walkers, given, pairing, self.salt, false, run)?;
-        let work = 1.0_f32 * (6e5 + self.problem.edges()[0] as f32);
+    fn polish(&self, given: &Pairing, pairing: &mut Pairing, run: &Run) -> Result<(), Error> {
+        let model = &Model::fitted(self.problem, pairing);
+        let closed = closed_pairs(model, &self.walkers, pairing, given.free(0), run);
+        let contest = Contest::explored(model, &self.walkers, closed, pairing, self.salt, run)?;
+        let work = ANNEALING_WORK + self.problem.edges()[0];
         for chosen in sampler::anneal(&contest, work, self.salt, run) {
             patches::fuse(model, pairing, &contest.pairing(&chosen), run);
         }
@@ -150,7 +198,7 @@ fn withdraw_weak(model: &Model, given: &Pairing, pairing: &mut Pairing, overlaps
         let expected = 0.5
             * (model.survival[0] * overlap.anchored[0] as f32
                 + model.survival[1] * overlap.anchored[1] as f32);
-        overlap.conserved < 2 || (overlap.conserved as f32) < 0.7_f32 * expected
+        overlap.conserved < 2 || (overlap.conserved as f32) < BORNE_OUT * expected
     };
     given.free(0).filter(|&node| is_weak(&overlaps[node as usize]) && pairing.release(node).is_some()).count()
 }

@@ -67,6 +67,32 @@ pub fn core_and_islands(problem: &Problem, given: &Pairing, size: usize, salt: u
     blocks
 }
 
+/// For components that nothing has matched, as happens when all their nodes look alike: one pair to start
+/// each from. It joins the first nodes of components of about equal size, or of the largest if nothing is matched.
+pub fn arbitrary_starts(problem: &Problem, pairing: &Pairing) -> Vec<(NodeId, NodeId)> {
+    let [mut sources, mut targets] = [0, 1].map(|side| {
+        let components = free_components(problem.sides[side], pairing.of_side(side)).into_iter();
+        let mut islands: Vec<_> = components
+            .filter(|(nodes, anchored)| !anchored && nodes.len() > 1)
+            .map(|(nodes, _)| (nodes.len(), nodes[0]))
+            .collect();
+        islands.sort_unstable();
+        islands
+    });
+    let is_empty = pairing.pairs().next().is_none();
+    let mut starts = Vec::new();
+    while let (Some(&(source_size, source)), Some(&(target_size, target))) = (sources.last(), targets.last())
+    {
+        let is_close = is_empty || 8 * source_size.abs_diff(target_size) <= source_size;
+        if is_close && problem.allows(source, target) {
+            starts.push((source, target));
+        }
+        sources.pop_if(|_| is_close || source_size > target_size);
+        targets.pop_if(|_| is_close || source_size < target_size);
+    }
+    starts
+}
+
 /// The connected groups of unmatched nodes, and whether each touches a matched node.
 fn free_components(side: &Side, partners: &[NodeId]) -> Vec<(Vec<NodeId>, bool)> {
     let is_free = |node: NodeId| partners[node as usize] == crate::graph::NO_NODE;

@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 
 use crate::align::hash::{combine, mix};
-use crate::align::model::Problem;
+use crate::align::model::{Problem, Uses};
 use crate::align::pairing::Pairing;
 use crate::align::posterior::beliefs::Guess;
 use crate::align::run::Run;
@@ -12,12 +12,14 @@ use crate::graph::{NO_NODE, NodeId};
 
 /// How far from a node its colours look. Noise spoils nearly all deeper ones.
 const DEPTHS: usize = 4;
+/// A depth whose pairs are right less often than this is passed over.
+const LEAST_PROBABILITY: f32 = 0.1;
 
 /// One-to-one guesses among the nodes that `settled` leaves free.
 pub fn guesses(problem: &Problem, settled: &Pairing, run: &Run) -> Vec<Guess> {
     let sides = problem.sides;
     let first = |side: usize, node: NodeId| match settled.of_side(side)[node as usize] {
-        NO_NODE => combine(problem.constraint_key(side, node), sides[side].degree(node) as u64),
+        NO_NODE => combine(problem.key(Uses::NONE, side, node), sides[side].degree(node) as u64),
         partner => mix(if side == 0 { partner } else { node }.into()),
     };
     let mut colours =
@@ -62,8 +64,9 @@ pub fn guesses(problem: &Problem, settled: &Pairing, run: &Run) -> Vec<Guess> {
     }
     levels.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut taken = settled.clone();
-    let all = levels.into_iter().filter(|level| level.0 > 0.1).flat_map(|(probability, pairs)| {
-        pairs.into_iter().map(move |(source, target)| Guess { source, target, probability })
-    });
+    let all =
+        levels.into_iter().filter(|level| level.0 > LEAST_PROBABILITY).flat_map(|(probability, pairs)| {
+            pairs.into_iter().map(move |(source, target)| Guess { source, target, probability })
+        });
     all.filter(|guess| taken.join_if_free(guess.source, guess.target)).collect()
 }

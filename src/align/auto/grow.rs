@@ -6,7 +6,9 @@
 use crate::align::Error;
 use crate::align::model::Model;
 use crate::align::pairing::Pairing;
-use crate::align::posterior::walk::{Candidate, OpenRows, Search, Walkers, matched_neighbours};
+use crate::align::posterior::open_rows::OpenRows;
+use crate::align::posterior::walk::{Candidate, Search};
+use crate::align::posterior::walkers::{Walkers, matched_neighbours};
 use crate::align::run::Run;
 use crate::graph::NodeId;
 
@@ -15,6 +17,9 @@ const LOOK_AGAIN: f32 = 1.3;
 /// The steps that a node of low degree may walk. Those that need more wait for the soft rounds.
 const BUDGET: usize = 192;
 const SMALLEST_WAVE: usize = 256;
+/// A leader is clear when it scores this much above every rival, and this much in all from at least two anchors.
+const CLEAR_LEAD: f32 = 5.0;
+const LEAST_SCORE: f32 = 6.0;
 
 /// Returns the number of pairs added.
 pub fn grow(model: &Model, walkers: &Walkers, pairing: &mut Pairing, run: &Run) -> Result<usize, Error> {
@@ -59,8 +64,9 @@ pub fn grow(model: &Model, walkers: &Walkers, pairing: &mut Pairing, run: &Run) 
             claims.sort_unstable_by(|a, b| a.1.target.cmp(&b.1.target).then(b.1.score.total_cmp(&a.1.score)));
             for rivals in claims.chunk_by(|a, b| a.1.target == b.1.target) {
                 let (node, leader) = rivals[0];
-                let twin = |rival: NodeId| model.problem.interchangeable(0, node, rival);
-                if rivals[1..].iter().any(|rival| leader.score - rival.1.score < 5.0_f32 && !twin(rival.0)) {
+                let twin = |rival: NodeId| model.problem.classes[0].same(node, rival);
+                if rivals[1..].iter().any(|rival| leader.score - rival.1.score < CLEAR_LEAD && !twin(rival.0))
+                {
                     continue;
                 }
                 // The losers look again, since the target may have a twin.
@@ -93,8 +99,8 @@ pub fn grow(model: &Model, walkers: &Walkers, pairing: &mut Pairing, run: &Run) 
 fn clear_leader(model: &Model, candidates: &[Candidate]) -> Option<Candidate> {
     let leader = *candidates.iter().max_by(|a, b| a.score.total_cmp(&b.score))?;
     let beaten = |rival: &Candidate| {
-        leader.score - rival.score > 5.0_f32 || model.problem.interchangeable(1, leader.target, rival.target)
+        leader.score - rival.score > CLEAR_LEAD || model.problem.classes[1].same(leader.target, rival.target)
     };
-    (leader.shared >= 2.0 && leader.score + model.match_cost > 6.0_f32 && candidates.iter().all(beaten))
+    (leader.shared >= 2.0 && leader.score + model.match_cost > LEAST_SCORE && candidates.iter().all(beaten))
         .then_some(leader)
 }

@@ -10,6 +10,10 @@ use crate::graph::Features;
 
 /// Counts start from this many edges that say nothing, so that a few real ones cannot say much.
 const DOUBT: f32 = 40.0;
+/// The same for one pair of levels.
+const CELL_DOUBT: f32 = 5.0;
+/// The share of a neighbouring level's count that a level takes as its own.
+const BORROWED: f32 = 0.5;
 /// The most source nodes whose edges a fit looks at.
 const SAMPLE: usize = 20_000;
 
@@ -78,7 +82,7 @@ impl ArcWorth {
                 if a == b {
                     1.0
                 } else if a.min(b) > 0 && a.abs_diff(b) == 1 {
-                    0.5_f32
+                    BORROWED
                 } else {
                     0.0
                 }
@@ -89,11 +93,10 @@ impl ArcWorth {
                     .map(|(a, b)| near(a, source) * near(b, target) * count(a, b))
                     .sum::<f32>()
             };
-            let doubt = DOUBT / 8.0_f32;
-            let agreement = ((pooled(&|a, b| both[a][b]) + doubt) / (pooled(&expected) + doubt)).ln();
+            let agreement =
+                ((pooled(&|a, b| both[a][b]) + CELL_DOUBT) / (pooled(&expected) + CELL_DOUBT)).ln();
             // Both arcs of an edge are scored, but they say the same thing when they always agree.
-            (agreement + 1.0_f32 * (survival_odds(0, source) + survival_odds(1, target)))
-                * if mutual { 0.5 } else { 0.8_f32 }
+            (agreement + survival_odds(0, source) + survival_odds(1, target)) * if mutual { 0.5 } else { 1.0 }
         };
         // Pearson's test. Each edge is counted from both ends, which doubles the statistic.
         let cells = (0..LEVELS * LEVELS)

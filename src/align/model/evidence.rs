@@ -8,47 +8,59 @@ use super::{Model, Overlap};
 use crate::align::closure::UNITS;
 use crate::align::pairing::Pairing;
 
+/// The share of an edge's predictability that chance is credited with. All of it would be too much,
+/// since the three edges of a triangle cannot each be predicted from the other two.
+const CLOSURE_CREDIT: f64 = 0.6;
+/// Below this evidence with full credit, the graphs are little more than cliques that fit any other cliques.
+const MERE_CLIQUES: f64 = -2.5;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Evidence {
+    /// The log-odds against unrelated graphs of the same degrees, for each pair.
+    pub per_match: f32,
+    /// The graphs repeat themselves so much that wrong matchings can score as well.
+    pub needs_confirming: bool,
+}
+
 impl Model<'_> {
-    /// The log-odds of a matching against unrelated graphs of the same degrees, for each of its pairs.
-    pub fn evidence(&self, pairing: &Pairing, overlaps: &[Overlap]) -> f32 {
+    pub fn evidence(&self, pairing: &Pairing, overlaps: &[Overlap]) -> Evidence {
         let problem = self.problem;
         let choices = (problem.sizes()[0].max(problem.sizes()[1]) as f64).ln() - 1.0;
-        let (mut pairs, mut price, mut hints) = (0.0, 0.0, 0.0);
-        let (mut conserved, mut worth, mut excess, mut among) = (0.0, 0.0, 0.0, [0.0; 2]);
+        let (mut pairs, mut own, mut degrees, mut closure, mut arcs) = (0.0f64, 0.0, 0.0, 0.0, 0.0);
+        let (mut conserved, mut among) = (0.0, [0.0; 2]);
         for (source, target) in pairing.pairs() {
             let overlap = overlaps[source as usize];
-            pairs += 1.0;
-            if !problem.is_seed(source) {
-                // Any order of interchangeable nodes would do, so their order need not be written down.
-                let twins = problem.twins(0, source).min(problem.twins(1, target)) as f64;
-                price += (choices - (twins.ln() - 1.0 + (1.0 + twins.ln() / 2.0) / twins)).max(0.0);
-            }
-            hints += f64::from(self.hints(source, target));
-            conserved += f64::from(overlap.conserved) / 2.0;
-            worth += f64::from(overlap.worth) / 2.0;
-            // The score goes by the larger of a pair's degrees, but chance goes by both.
-            let mean_degree =
+            // Any order of interchangeable nodes would do, so their order need not be written down.
+            let twins =
+                problem.classes[0].twins(source).len().min(problem.classes[1].twins(target).len()) as f64;
+            let orders = twins.ln() - 1.0 + (1.0 + twins.ln() / 2.0) / twins;
+            let price = if problem.is_seed(source) { 0.0 } else { (choices - orders).max(0.0) };
+            let log_degree =
                 (problem.log_degree[0][source as usize] + problem.log_degree[1][target as usize]) / 2.0;
-            excess += f64::from(overlap.conserved)
-                * f64::from(self.commonness(source, target) - mean_degree.min(self.most_common));
-            // The score takes only part of an edge's predictability off, but chance takes it all.
-            excess -= f64::from(
-                overlap.predictability as f32 / 4.0 * (1.0 / UNITS - self.discounts[0] - self.discounts[1]),
-            );
+            pairs += 1.0;
+            own += f64::from(self.hints(source, target)) - price;
+            // Each edge comes up at both its ends.
+            conserved += f64::from(overlap.conserved) / 2.0;
+            degrees += f64::from(overlap.conserved) * f64::from(log_degree.min(self.most_common));
+            closure += f64::from(overlap.predictability as f32 / UNITS) / 4.0;
+            arcs += f64::from(overlap.arcs) / 2.0;
             (0..2).for_each(|side| among[side] += f64::from(overlap.anchored[side]) / 2.0);
         }
-        let edges = problem.edges().map(|edges| edges.max(1) as f64);
-        // What was taken off the conserved edges' worth is the log of their chance, times the number of edge ends.
-        let commonness = f64::from(self.edge) - (worth + excess) / conserved.max(1.0);
-        let by_degree = commonness.exp() / (2.0 * (edges[0] * edges[1]).sqrt());
-        // Both graphs are taken to pick their edges from this many places.
-        let places = ((among[0] * among[1]).sqrt() / by_degree).max(among[0] + among[1] - conserved);
-        let information = if conserved * places > among[0] * among[1] {
-            mutual_information(conserved, among, places)
-        } else {
-            0.0
+        let ends = 2.0 * problem.edges().iter().map(|&edges| (edges.max(1) as f64).sqrt()).product::<f64>();
+        let per_match = |credit: f64| {
+            // The typical chance of a conserved edge gives the number of places that edges are picked from.
+            let chance = ((degrees + credit * closure - arcs) / conserved.max(1.0)).exp() / ends;
+            let places = ((among[0] * among[1]).sqrt() / chance)
+                .min(pairs * (pairs - 1.0) / 2.0 * (arcs / conserved.max(1.0)).exp())
+                .max(among[0] + among[1] - conserved);
+            let beats_chance = conserved * places > among[0] * among[1];
+            (own + if beats_chance { mutual_information(conserved, among, places) } else { 0.0 })
+                / f64::max(pairs, 1.0)
         };
-        ((information + hints - price) / f64::max(pairs, 1.0)) as f32
+        Evidence {
+            per_match: per_match(CLOSURE_CREDIT) as f32,
+            needs_confirming: problem.is_lattice() || per_match(1.0) < MERE_CLIQUES,
+        }
     }
 }
 

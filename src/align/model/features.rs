@@ -30,6 +30,12 @@ pub struct FeatureWorth {
     steps: Vec<(f32, f32)>,
 }
 
+impl FeatureWorth {
+    pub fn matters(&self) -> bool {
+        !self.steps.is_empty()
+    }
+}
+
 impl FeatureTable {
     pub fn new(sides: [&Side; 2], features: &[Features; 2]) -> Self {
         let width = features[0].width.max(1);

@@ -7,31 +7,37 @@
 mod arcs;
 mod evidence;
 mod features;
+mod fit;
 mod prior;
 mod problem;
+mod rough;
 mod seeds;
 
-pub use problem::Problem;
+pub use evidence::Evidence;
+pub use problem::{Problem, Uses};
+pub use rough::rough_ln;
 
 use rayon::prelude::*;
 
+use super::colours::Partition;
 use super::kinds::Kind;
 use super::pairing::Pairing;
+use super::run::Run;
 use crate::graph::{NO_NODE, NodeId};
 use arcs::ArcWorth;
 use features::FeatureWorth;
 use prior::PriorWorth;
 
-/// The share of edges taken to survive, before anchors say otherwise.
-const HOPED_SURVIVAL: f32 = 0.85;
-/// No fit may trust edges more than this: real graphs always hold a surprise.
-const MOST_SURVIVAL: f32 = 0.985;
-/// The conserved edges that make a pair a witness of what other evidence is worth.
-const FIRM_EDGES: u32 = 2;
 /// With fewer witnesses than this, evidence is taken at the user's word.
 const ENOUGH_WITNESSES: usize = 20;
-/// The most anchors that a fit looks at.
-const SAMPLE: usize = 4096;
+/// The weight of features and the prior: a constant, and a factor on the root of the node's degree.
+const HINT_WEIGHT: [f32; 2] = [0.5, 1.4];
+/// The weight of what a node sends and receives, which its conserved edges partly repeat.
+const PROFILE_WEIGHT: f32 = 0.8;
+/// How fast [`Model::overstatement`] grows with noise and degree.
+const CLUMPING: f32 = 0.8;
+/// Even in clean graphs, the numbers of edges that partners have may differ with this variance.
+const LEAST_VARIANCE: f32 = 0.2;
 
 #[derive(Clone)]
 pub struct Model<'a> {
@@ -67,87 +73,20 @@ pub struct Overlap {
     pub worth: f32,
     /// The sum of their predictability, in both graphs.
     pub predictability: u32,
+    /// The part of their worth that is due to direction and weight.
+    pub arcs: f32,
 }
 
 impl<'a> Model<'a> {
-    /// Rates for two graphs that are mostly alike, with no weight on evidence other than edges.
-    pub fn initial(problem: &'a Problem<'a>) -> Self {
-        let [source, target] = problem.edges().map(|edges| edges.max(1) as f32);
-        let conserved = HOPED_SURVIVAL * source.min(target);
-        Self::with_survival(problem, [conserved / source, conserved / target], 0)
+    /// The survival on the side that loses fewer edges.
+    pub fn best_survival(&self) -> f32 {
+        self.survival[0].max(self.survival[1])
     }
 
-    /// The same, but hoping that direction, weights, features and the prior are good.
-    pub fn hopeful(problem: &'a Problem<'a>) -> Self {
-        Self {
-            arcs: if problem.has_kinds() { ArcWorth::hoped() } else { ArcWorth::default() },
-            features: problem.features.as_ref().map(|table| table.hoped_worth()).unwrap_or_default(),
-            prior: problem.prior.as_ref().map(|table| table.hoped_worth()).unwrap_or_default(),
-            ..Self::initial(problem)
-        }
-    }
-
-    fn with_survival(problem: &'a Problem<'a>, survival: [f32; 2], matched: usize) -> Self {
-        // A search keeps more edges than the truth does. Edges among seeds are not flattered in that way.
-        let survival =
-            [0, 1].map(|side| survival[side].min(problem.seed_facts.survival[side]).clamp(0.01, 0.993_f32));
-        let edges = problem.edges().map(|edges| edges.max(1) as f32);
-        let conserved = (survival[0] * edges[0]).min(survival[1] * edges[1]);
-        let union = edges[0] + edges[1] - conserved;
-        let loss = survival.map(|share| -(1.0 - share).ln());
-        let say = [1, 0].map(|other| (1.0 - survival[other]) / (2.0 - survival[0] - survival[1]));
-        // A graph of a few nodes has room for few edges, but conserving one must still pay.
-        let rarity = (2.0 * conserved * union * union / (edges[0] * edges[1])).ln().max(4.0);
-        let free = problem.sizes().map(|size| (size - matched) as f32 + 0.05 * size as f32);
-        Self {
-            problem,
-            survival,
-            edge: rarity + loss[0] + loss[1] + 0.0_f32,
-            loss: loss.map(|loss| loss * 0.15_f32),
-            full_loss: loss,
-            say,
-            discounts: say.map(|say| say * 0.75_f32 / super::closure::UNITS),
-            most_common: 0.5 * (2.0 * (edges[0] * edges[1]).sqrt()).ln().max(3.0) - 0.1_f32,
-            match_cost: (free[0] * free[1] / problem.sizes()[0].min(problem.sizes()[1]) as f32)
-                .ln()
-                .max(0.0)
-                .min(100.0_f32)
-                + 0.0_f32,
-            arcs: ArcWorth::default(),
-            features: FeatureWorth::default(),
-            profiles: FeatureWorth::default(),
-            prior: PriorWorth::default(),
-        }
-    }
-
-    /// The rates and worths that explain a matching best.
-    pub fn fitted(problem: &'a Problem<'a>, pairing: &Pairing) -> Self {
-        let initial = Self::initial(problem);
-        let pairs: Vec<_> = pairing.pairs().collect();
-        let sample: Vec<_> = pairs
-            .par_iter()
-            .step_by(1 + pairs.len() / SAMPLE)
-            .map(|&(u, v)| ((u, v), initial.overlap(pairing, u, v)))
-            .collect();
-        let total = |count: &dyn Fn(&Overlap) -> u32| {
-            sample.iter().map(|(_, overlap)| u64::from(count(overlap))).sum::<u64>() as f32
-        };
-        let conserved = total(&|overlap| overlap.conserved);
-        let survival = [0, 1].map(|side| {
-            (conserved + 10.0 * initial.survival[side]) / (total(&|overlap| overlap.anchored[side]) + 10.0)
-        });
-        // Evidence must not vouch for itself, so it is judged on the pairs that edges hold firmly.
-        let is_firm = |&&((source, _), overlap): &&((NodeId, NodeId), Overlap)| {
-            overlap.conserved >= FIRM_EDGES || problem.is_seed(source)
-        };
-        let firm: Vec<_> = sample.iter().filter(is_firm).map(|pair| pair.0).collect();
-        Self {
-            arcs: if problem.has_kinds() { ArcWorth::learned(problem, pairing) } else { ArcWorth::default() },
-            features: problem.features.as_ref().map(|table| table.learned_worth(&firm)).unwrap_or_default(),
-            prior: problem.prior.as_ref().map(|table| table.learned_worth(&firm)).unwrap_or_default(),
-            profiles: problem.profiles.as_ref().map(|table| table.learned_worth(&firm)).unwrap_or_default(),
-            ..Self::with_survival(problem, survival, pairs.len())
-        }
+    /// The share of the smaller graph's edges that a matching with these overlaps conserves.
+    pub fn cover(&self, overlaps: &[Overlap]) -> f32 {
+        let ends: u64 = overlaps.iter().map(|overlap| u64::from(overlap.conserved)).sum();
+        ends as f32 / (2 * self.problem.edges()[0].min(self.problem.edges()[1])).max(1) as f32
     }
 
     /// The log of how readily a pair has edges by chance. It comes off each edge that the pair conserves.
@@ -155,8 +94,9 @@ impl<'a> Model<'a> {
     pub fn commonness(&self, source: NodeId, target: NodeId) -> f32 {
         let degrees = &self.problem.log_degree;
         let (a, b) = (degrees[0][source as usize], degrees[1][target as usize]);
+        // Where one graph is nearly part of the other, the larger one's degree must not favour any way of fitting it in.
         let own = if self.say[0] > 0.5 { a } else { b };
-        (a.max(b) + 1.0_f32 * (self.say[0] - self.say[1]).abs() * (own - a.max(b))).min(self.most_common)
+        (a.max(b) + (self.say[0] - self.say[1]).abs() * (own - a.max(b))).min(self.most_common)
     }
 
     /// What an edge conserved towards this pair is worth, before the other end's commonness.
@@ -202,7 +142,7 @@ impl<'a> Model<'a> {
             return 0.0;
         }
         self.hints(source, target)
-            * (0.5_f32 + 1.4_f32 * (self.problem.sides[0].degree(source) as f32).sqrt())
+            * (HINT_WEIGHT[0] + HINT_WEIGHT[1] * (self.problem.sides[0].degree(source) as f32).sqrt())
     }
 
     /// The targets that the prior suggests for a source node.
@@ -223,7 +163,26 @@ impl<'a> Model<'a> {
             .as_ref()
             .filter(|_| self.arcs.matters)
             .map_or(0.0, |table| table.score(&self.profiles, source, target));
-        1.0_f32 * profiles + self.weighted_hints(source, target) - self.match_cost - 1.0_f32 * gap.abs()
+        PROFILE_WEIGHT * profiles + self.weighted_hints(source, target) - self.match_cost - gap.abs()
+    }
+
+    /// How many times overstated the differences between a node's candidates are. Real noise takes
+    /// edges in clumps, so the more edges and the more noise, the less each edge proves.
+    #[inline]
+    pub fn overstatement(&self, source: NodeId) -> f32 {
+        let noise = 1.0 - self.best_survival();
+        1.0 + CLUMPING * noise * (self.problem.sides[0].degree(source) as f32).sqrt()
+    }
+
+    /// The classes of interchangeable nodes, if they are coarser than the problem's because some evidence proved worthless.
+    pub fn coarser_classes(&self, run: &Run) -> Option<[Partition; 2]> {
+        let problem = self.problem;
+        let uses =
+            Uses { arcs: self.arcs.matters, features: self.features.matters(), prior: self.prior.matters() };
+        let is_coarser = (problem.has_kinds() && !uses.arcs)
+            || (problem.features.is_some() && !uses.features)
+            || (problem.prior.is_some() && !uses.prior);
+        is_coarser.then(|| problem.classes_using(uses, run))
     }
 
     /// How badly the numbers of edges that two nodes have yet to explain fit each other.
@@ -232,7 +191,7 @@ impl<'a> Model<'a> {
         let gap = self.survival[0] * source_edges - self.survival[1] * target_edges;
         let variance = (1.0 - self.survival[0]) * source_edges + (1.0 - self.survival[1]) * target_edges;
         // Heavy tails, since some real nodes lose most of their edges.
-        1.0_f32 * rough_ln(1.0 + gap * gap / (4.0 * (variance.max(0.0) + 0.2_f32)))
+        rough_ln(1.0 + gap * gap / (4.0 * (variance.max(0.0) + LEAST_VARIANCE)))
     }
 
     pub fn overlap(&self, pairing: &Pairing, source: NodeId, target: NodeId) -> Overlap {
@@ -247,6 +206,7 @@ impl<'a> Model<'a> {
                 overlap.conserved += 1;
                 let other_kind = sides[1].kind(first_entry + at);
                 overlap.worth += self.anchor_worth(neighbour, image) - own + self.arc_worth(kind, other_kind);
+                overlap.arcs += self.arcs_worth(kind, other_kind);
                 overlap.predictability +=
                     u32::from(kind.predictability) + u32::from(other_kind.predictability);
             }
@@ -274,10 +234,4 @@ impl<'a> Model<'a> {
     pub fn score(&self, pairing: &Pairing, source: NodeId, target: NodeId) -> f32 {
         self.own_score(source, target) + self.edge_score(self.overlap(pairing, source, target))
     }
-}
-
-/// A logarithm good to 0.03, from the bits of the number.
-#[inline]
-pub fn rough_ln(value: f32) -> f32 {
-    (value.to_bits() as f32 / (1 << 23) as f32 - 126.957) * std::f32::consts::LN_2
 }

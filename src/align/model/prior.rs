@@ -11,6 +11,9 @@ const GRADES: usize = 3 * SHARES;
 /// Before any anchors, this share of true pairs is taken to be listed.
 const HOPED_LISTED: f32 = 0.7;
 
+/// A grade worth more than this is a reason in itself to look at a pair.
+const NOTABLE: f32 = 1.0;
+
 pub struct PriorTable {
     /// `(source, target, grade)`, sorted.
     pairs: Vec<(NodeId, NodeId, u8)>,
@@ -23,6 +26,12 @@ pub struct PriorTable {
 pub struct PriorWorth {
     grades: [f32; GRADES],
     unlisted: f32,
+}
+
+impl PriorWorth {
+    pub fn matters(&self) -> bool {
+        self.grades.iter().any(|&worth| worth > NOTABLE)
+    }
 }
 
 impl PriorTable {
@@ -65,7 +74,7 @@ impl PriorTable {
 
     /// The targets listed for a source node that are worth looking at for that reason alone.
     pub fn favoured(&self, worth: &PriorWorth, source: NodeId) -> impl Iterator<Item = NodeId> {
-        self.row(source).iter().filter(|pair| worth.grades[pair.2 as usize] > 1.0).map(|pair| pair.1)
+        self.row(source).iter().filter(|pair| worth.grades[pair.2 as usize] > NOTABLE).map(|pair| pair.1)
     }
 
     fn grade(&self, source: NodeId, target: NodeId) -> Option<usize> {

@@ -5,12 +5,28 @@ use super::features::FeatureTable;
 use super::prior::PriorTable;
 use super::seeds::SeedFacts;
 use crate::align::Knowledge;
-use crate::align::colours::Partition;
-use crate::align::hash::{combine, mix};
+use crate::align::colours::{Edges, Partition};
+use crate::align::hash::combine;
 use crate::align::pairing::Pairing;
 use crate::align::run::Run;
 use crate::align::side::Side;
 use crate::graph::{NO_NODE, NodeId};
+
+const LARGE_EDGES: usize = 200_000;
+const LARGE_NODES: usize = 20_000;
+
+/// Which evidence counts in telling nodes apart. Labels and seeds always do.
+#[derive(Clone, Copy)]
+pub struct Uses {
+    pub arcs: bool,
+    pub features: bool,
+    pub prior: bool,
+}
+
+impl Uses {
+    pub const ALL: Self = Self { arcs: true, features: true, prior: true };
+    pub const NONE: Self = Self { arcs: false, features: false, prior: false };
+}
 
 pub struct Problem<'a> {
     pub sides: [&'a Side; 2],
@@ -45,12 +61,20 @@ impl<'a> Problem<'a> {
             log_degree: sides.map(log_degrees),
             classes: Default::default(),
         };
-        let classes = |side: usize| {
-            let key = |node| combine(problem.knowledge_key(side, node), sides[side].degree(node) as u64);
-            Partition::refined(sides[side], sides[side].adjacency.nodes().map(key), || run.cancelled())
-        };
-        problem.classes = rayon::join(|| classes(0), || classes(1)).into();
+        problem.classes = problem.classes_using(Uses::ALL, run);
         problem
+    }
+
+    pub fn classes_using(&self, uses: Uses, run: &Run) -> [Partition; 2] {
+        let classes = |side: usize| {
+            let graph = self.sides[side];
+            let keys = graph
+                .adjacency
+                .nodes()
+                .map(|node| combine(self.key(uses, side, node), graph.degree(node) as u64));
+            Partition::refined(&Edges { side: graph, arcs: uses.arcs }, keys, || run.cancelled())
+        };
+        rayon::join(|| classes(0), || classes(1)).into()
     }
 
     pub fn sizes(&self) -> [usize; 2] {
@@ -61,6 +85,19 @@ impl<'a> Problem<'a> {
         self.sides.map(|side| side.adjacency.edge_count())
     }
 
+    pub fn fewest_nodes(&self) -> usize {
+        self.sizes()[0].min(self.sizes()[1])
+    }
+
+    pub fn most_edges(&self) -> usize {
+        self.edges()[0].max(self.edges()[1])
+    }
+
+    /// Whether soft rounds over every node would take more than a moment.
+    pub fn is_large(&self) -> bool {
+        self.most_edges() > LARGE_EDGES || self.sizes().iter().any(|&size| size > LARGE_NODES)
+    }
+
     #[inline]
     pub fn is_seed(&self, source: NodeId) -> bool {
         self.seeds.target(source).is_some()
@@ -69,17 +106,6 @@ impl<'a> Problem<'a> {
     #[inline]
     pub fn allows(&self, source: NodeId, target: NodeId) -> bool {
         self.labels.as_ref().is_none_or(|labels| labels[0][source as usize] == labels[1][target as usize])
-    }
-
-    #[inline]
-    pub fn interchangeable(&self, side: usize, first: NodeId, second: NodeId) -> bool {
-        self.classes[side].class[first as usize] == self.classes[side].class[second as usize]
-    }
-
-    /// The size of a node's class.
-    #[inline]
-    pub fn twins(&self, side: usize, node: NodeId) -> usize {
-        self.classes[side].members(self.classes[side].class[node as usize]).len()
     }
 
     pub fn has_kinds(&self) -> bool {
@@ -106,18 +132,14 @@ impl<'a> Problem<'a> {
         !self.has_soft_evidence() && self.labels.is_none() && self.seeds.pairs().next().is_none()
     }
 
-    /// A hash of a node's label and seed, which the node shares with any partner it may have.
-    pub fn constraint_key(&self, side: usize, node: NodeId) -> u64 {
+    /// A hash of what the user said of a node: its label and seed, and the evidence in use.
+    pub fn key(&self, uses: Uses, side: usize, node: NodeId) -> u64 {
         let label = self.labels.as_ref().map_or(0, |labels| labels[side][node as usize]);
         let partner = self.seeds.of_side(side)[node as usize];
         let seed = if side == 0 && partner != NO_NODE { node } else { partner };
-        combine(label.into(), seed.into())
-    }
-
-    /// A hash of everything that the user said of a node.
-    pub fn knowledge_key(&self, side: usize, node: NodeId) -> u64 {
-        let features = self.features.as_ref().map_or(0, |features| features.key(side, node));
-        let prior = self.prior.as_ref().map_or(0, |prior| prior.key(side, node));
-        self.constraint_key(side, node) ^ mix(combine(features, prior))
+        let features =
+            self.features.as_ref().filter(|_| uses.features).map_or(0, |table| table.key(side, node));
+        let prior = self.prior.as_ref().filter(|_| uses.prior).map_or(0, |table| table.key(side, node));
+        combine(combine(label.into(), seed.into()), features ^ prior)
     }
 }

@@ -5,6 +5,8 @@ use crate::align::side::Side;
 
 /// Fewer seeds than this say nothing about degrees.
 const ENOUGH: usize = 15;
+/// Past this variance of the gap in log degree, partners often differ twofold.
+const UNLIKE_VARIANCE: f32 = 0.25;
 
 pub struct SeedFacts {
     /// For each side, a generous estimate of the share of its edges that the other side has too.
@@ -35,6 +37,6 @@ impl SeedFacts {
 
     /// Whether partners differ so much in degree that degrees and colours would only mislead.
     pub fn are_unlike(&self) -> bool {
-        self.degree_gap.is_some_and(|(_, variance)| variance > 0.25_f32)
+        self.degree_gap.is_some_and(|(_, variance)| variance > UNLIKE_VARIANCE)
     }
 }

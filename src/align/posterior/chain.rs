@@ -4,13 +4,15 @@
 //! with a column's holder, each by its score. Cooled, the chain climbs; at the model's own
 //! temperature, the time that it spends on a pair is the probability of that pair.
 
-use super::beliefs::WIDTH;
-use super::contest::Contest;
+use super::contest::{Choice, Contest};
+use super::row::WIDTH;
 use crate::align::hash::{mix, unit};
 use crate::graph::NO_NODE as NONE;
 
 /// Moves this far below the best one are never drawn, so their exponentials are not computed.
 const NEGLIGIBLE: f32 = -9.0;
+/// No one edge can bring a move back from this far down, so its link is not looked up.
+const BEYOND_SAVING: f32 = -60.0;
 
 pub struct Chain<'a> {
     contest: &'a Contest,
@@ -42,26 +44,24 @@ impl<'a> Chain<'a> {
         chain
     }
 
-    pub fn draw(&mut self) -> f32 {
+    fn draw(&mut self) -> f32 {
         self.draws = self.draws.wrapping_add(1);
         unit(mix(self.draws))
     }
 
     /// What a choice adds to the score of the chosen.
     #[inline]
-    pub fn value(&self, choice: u32) -> f32 {
-        let Some(&super::contest::Choice { row, column, .. }) =
-            self.contest.choices.items.get(choice as usize)
-        else {
+    fn value(&self, choice: u32) -> f32 {
+        let Some(&Choice { row, column, .. }) = self.contest.choices.items.get(choice as usize) else {
             return 0.0;
         };
         self.field[choice as usize] - self.toll[0][row as usize] - self.toll[1][column as usize]
     }
 
     /// One step for each row. `tally` gets each choice's chance at its row's step.
-    pub fn sweep(&mut self, rows: &[u32], coldness: f32, mut tally: Option<&mut [f32]>) {
+    pub fn sweep(&mut self, rows: &[u32], coldness: impl Fn(u32) -> f32, mut tally: Option<&mut [f32]>) {
         for &row in rows {
-            self.step(row, coldness, tally.as_deref_mut());
+            self.step(row, coldness(row), tally.as_deref_mut());
         }
     }
 
@@ -89,7 +89,7 @@ impl<'a> Chain<'a> {
             let back = self.trade[other as usize];
             gains[bit] += self.value(back) - self.value(taken);
             // An edge between the two rows was subtracted twice, and is conserved again after a trade.
-            if adjacent && gains[bit] > -60.0 {
+            if adjacent && gains[bit] > BEYOND_SAVING {
                 gains[bit] += self.link(held, taken) * if back == NONE { 1.0 } else { 2.0 };
             }
             returns[bit] = back;
@@ -132,13 +132,13 @@ impl<'a> Chain<'a> {
     }
 
     /// Gives up some choices and takes others.
-    pub fn exchange(&mut self, given_up: [u32; 2], taken: [u32; 2]) {
+    fn exchange(&mut self, given_up: [u32; 2], taken: [u32; 2]) {
         let contest = self.contest;
         // A trade leaves the same nodes matched, so it changes no toll.
         let trade = given_up.iter().chain(&taken).all(|&choice| choice != NONE);
         for (choices, sign) in [(given_up, -1.0), (taken, 1.0)] {
             for choice in choices.into_iter().filter(|&choice| choice != NONE) {
-                let super::contest::Choice { row, column, .. } = contest.choices.items[choice as usize];
+                let Choice { row, column, .. } = contest.choices.items[choice as usize];
                 let state = if sign > 0.0 { choice } else { NONE };
                 (self.chosen[row as usize], self.holder[column as usize]) = (state, state);
                 contest

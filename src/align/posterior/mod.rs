@@ -3,13 +3,14 @@
 
 pub mod beliefs;
 mod chain;
+pub mod closed;
 pub mod contest;
+mod links;
+mod lists;
 pub mod odds;
+pub mod open_rows;
 pub mod patches;
+mod row;
 pub mod sampler;
 pub mod walk;
-
-/// The steps that one walk may take when this many nodes walk: generous for few, bounded for many.
-pub fn walk_budget(nodes: usize) -> usize {
-    (8e6_f32 as usize / nodes.max(1)).clamp(256, 4096)
-}
+pub mod walkers;

@@ -1,14 +1,22 @@
 //! The probability of each pair near a given matching.
 
+use super::closed::closed_pairs;
 use super::contest::Contest;
 use super::sampler;
-use super::walk::Walkers;
+use super::walkers::Walkers;
 use crate::align::Error;
 use crate::align::assignment::Costs;
 use crate::align::model::Model;
 use crate::align::pairing::Pairing;
 use crate::align::run::Run;
 use crate::graph::{NO_NODE, NodeId};
+
+/// A pair of the best matching gets this on top, so that ties fall in a way that conserves edges.
+const LOYALTY: f32 = 0.02;
+/// A node whose pairs are all less likely than this stays unmatched.
+const PLAUSIBLE: f32 = 0.03;
+/// The columns that the assignment tries for one row. Only vast crowds of equals reach it.
+const SEARCH_LIMIT: usize = 200;
 
 pub struct Odds {
     contest: Contest,
@@ -18,20 +26,31 @@ pub struct Odds {
 }
 
 impl Odds {
+    /// If `hurried`, no other partners are looked for, and a pair that has any rival gets even odds at best.
     pub fn around(
         model: &Model,
         walkers: &Walkers,
         pairing: &Pairing,
-        work: f32,
+        work: usize,
         hurried: bool,
         run: &Run,
     ) -> Result<Self, Error> {
-        let contest =
-            Contest::new(model, walkers, &model.problem.seeds, pairing, run.random_seed, hurried, run)?;
-        let mut probabilities =
-            sampler::probabilities(&contest, if hurried { 0.0 } else { work }, run.random_seed, run);
+        let suspects = model.problem.seeds.free(0).filter(|&node| !hurried || pairing.target(node).is_some());
+        let closed = closed_pairs(model, walkers, pairing, suspects, run);
+        let contest = match hurried {
+            true => Contest::unexplored(model, closed, pairing, run)?,
+            false => Contest::explored(model, walkers, closed, pairing, run.random_seed, run)?,
+        };
+        let overstatement: Vec<f32> =
+            contest.nodes[0].iter().map(|&node| model.overstatement(node)).collect();
+        let mut probabilities = sampler::probabilities(
+            &contest,
+            &overstatement,
+            if hurried { 0 } else { work },
+            run.random_seed,
+            run,
+        );
         if hurried {
-            // These pairs have rivals, and there was no time to weigh them.
             probabilities.iter_mut().for_each(|probability| *probability /= 2.0);
         }
         run.check()?;
@@ -52,15 +71,15 @@ impl Odds {
     pub fn likeliest(&self, run: &Run) -> Pairing {
         let contest = &self.contest;
         let mut costs = Costs::new(contest.nodes[1].len());
-        costs.search_limit = 200;
+        costs.search_limit = SEARCH_LIMIT;
         for row in contest.rows() {
             let cost = |choice: usize| {
                 -self.probabilities[choice]
-                    - if choice as u32 == contest.start[row as usize] { 0.05_f32 } else { 0.0 }
+                    - if choice as u32 == contest.start[row as usize] { LOYALTY } else { 0.0 }
             };
             costs.push_row(
                 contest.choices.range(row).map(|choice| (contest.choices.items[choice].column, cost(choice))),
-                -0.03_f32,
+                -PLAUSIBLE,
             );
         }
         let columns = costs.solve(|| run.cancelled());

@@ -9,45 +9,63 @@ use crate::align::run::Run;
 
 /// A fixed number, so that the result does not depend on the threads.
 const CHAINS: u64 = 2;
+const LEAST_SWEEPS: usize = 8;
+const MOST_ANNEALING_SWEEPS: usize = 40;
+const MOST_SAMPLING_SWEEPS: usize = 300;
+/// Factors on the score: one that loosens small groups of pairs, one at which time spent is
+/// probability, and one at which the chain only climbs.
+const WARM: f32 = 0.3;
+const COLDNESS: f32 = 0.7;
+const FROZEN: f32 = 10.0;
+/// One sampling sweep in this many is warm, so that the chain can leave a shallow hollow.
+const SHAKE_EVERY: usize = 10;
 
 /// The rows that can move, and the sweeps over them that `work` pays for.
-fn schedule(contest: &Contest, work: f32, most: f32) -> (Vec<u32>, usize) {
+fn schedule(contest: &Contest, work: usize, most: usize) -> (Vec<u32>, usize) {
     let rows: Vec<u32> = contest.rows().filter(|&row| !contest.choices.range(row).is_empty()).collect();
     let sweep = 3 * rows.len() + contest.choices.items.len() + contest.links.items.len() / 64;
-    (rows, (work / (1 + sweep) as f32).clamp(8.0, most) as usize)
+    (rows, (work / (1 + sweep)).clamp(LEAST_SWEEPS, most))
 }
 
 /// Each chain's choices after it was warmed and slowly cooled.
-pub fn anneal(contest: &Contest, work: f32, salt: u64, run: &Run) -> Vec<Vec<u32>> {
-    let (rows, sweeps) = schedule(contest, work, 40.0_f32);
+pub fn anneal(contest: &Contest, work: usize, salt: u64, run: &Run) -> Vec<Vec<u32>> {
+    let (rows, sweeps) = schedule(contest, work, MOST_ANNEALING_SWEEPS);
     let climb = |chain| {
         let mut chain = Chain::new(contest, combine(salt, chain));
         for sweep in (0..sweeps).take_while(|_| !run.must_stop()) {
-            let coldness = 0.3_f32 * (1.0_f32 / 0.3_f32).powf(sweep as f32 / sweeps as f32);
-            chain.sweep(&rows, coldness, None);
+            let coldness = WARM.powf(1.0 - sweep as f32 / sweeps as f32);
+            chain.sweep(&rows, |_| coldness, None);
         }
-        (0..2).for_each(|_| chain.sweep(&rows, 10.0, None));
+        (0..2).for_each(|_| chain.sweep(&rows, |_| FROZEN, None));
         chain.chosen
     };
     (0..CHAINS).into_par_iter().map(climb).collect()
 }
 
 /// The probability of each choice.
-pub fn probabilities(contest: &Contest, work: f32, salt: u64, run: &Run) -> Vec<f32> {
-    let (rows, sweeps) = schedule(contest, work, 300.0_f32);
+pub fn probabilities(
+    contest: &Contest,
+    overstatement: &[f32],
+    work: usize,
+    salt: u64,
+    run: &Run,
+) -> Vec<f32> {
+    let (rows, sweeps) = schedule(contest, work, MOST_SAMPLING_SWEEPS);
     let count = |chain| {
         let mut chain = Chain::new(contest, combine(salt, chain));
         let mut tally = vec![0.0; contest.choices.items.len()];
         let mut tallied = 0;
         for sweep in (0..sweeps).take_while(|_| !run.cancelled()) {
-            if sweep % 10 == 4 {
-                chain.sweep(&rows, 0.25_f32, None);
-            } else if sweep % 10 == 5 {
-                chain.sweep(&rows, 0.5_f32, None);
-            } else {
-                chain.sweep(&rows, 0.5_f32, Some(&mut tally));
-                tallied += 1;
-            }
+            let since_shaking = (sweep + SHAKE_EVERY / 2 + 1) % SHAKE_EVERY;
+            let coldness = if since_shaking == 0 { WARM } else { COLDNESS };
+            // The sweep after a shake is still cooling down.
+            let counts = since_shaking >= 2;
+            chain.sweep(
+                &rows,
+                |row| coldness / overstatement[row as usize],
+                counts.then_some(&mut tally[..]),
+            );
+            tallied += u64::from(counts);
         }
         tally.iter_mut().for_each(|tally| *tally /= (tallied * CHAINS) as f32);
         tally

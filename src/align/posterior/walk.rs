@@ -3,68 +3,24 @@
 //! Anchors are walked from low degree up within a budget. Hubs past it only confirm the
 //! candidates that the others found, which keeps the cost near the node's own degree.
 
-use std::sync::Mutex;
-
-use rayon::prelude::*;
-
+use super::open_rows::OpenRows;
 use crate::align::hash::{combine, unit};
 use crate::align::kinds::Kind;
 use crate::align::model::Model;
 use crate::align::pairing::Pairing;
-use crate::align::run::Run;
-use crate::align::side::Side;
 use crate::graph::NodeId;
 
 /// The steps that a walk may take for each edge of its node, beyond [`Search::budget`].
-const STEPS_PER_EDGE: usize = 16;
+const STEPS_PER_EDGE: usize = 10;
 /// The candidates that the unwalked anchors confirm, when confirming all would cost too much.
 const SHORTLIST: usize = 32;
 /// A hasty walk ends once its leader has this many more anchors than any other candidate.
 const SAFE_LEAD: f32 = 3.0;
-/// The nodes that a thread takes at a time.
-const CHUNK: usize = 64;
-
-/// Each target node's neighbours that are still looking for a partner.
-pub struct OpenRows {
-    starts: Vec<u32>,
-    neighbours: Vec<NodeId>,
-    /// As the row's node sees each edge; empty if the job has no kinds.
-    kinds: Vec<Kind>,
-}
-
-impl OpenRows {
-    pub fn new(side: &Side, open: &[NodeId]) -> Self {
-        let mut starts = vec![0u32; side.len() + 2];
-        for &node in open {
-            side.neighbours(node).iter().for_each(|&neighbour| starts[neighbour as usize + 2] += 1);
-        }
-        (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
-        let mut neighbours = vec![0; starts[side.len() + 1] as usize];
-        let mut kinds = vec![Kind::default(); if side.kinds.is_empty() { 0 } else { neighbours.len() }];
-        for &node in open {
-            for (neighbour, kind) in side.edges(node) {
-                let end = &mut starts[neighbour as usize + 1];
-                neighbours[*end as usize] = node;
-                kinds.get_mut(*end as usize).into_iter().for_each(|slot| *slot = kind.reversed());
-                *end += 1;
-            }
-        }
-        Self { starts, neighbours, kinds }
-    }
-
-    #[inline]
-    pub fn row(&self, node: NodeId) -> &[NodeId] {
-        &self.neighbours[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
-    }
-
-    /// The kinds of the edges of [`OpenRows::row`], if the job has any.
-    #[inline]
-    fn kinds(&self, node: NodeId) -> &[Kind] {
-        self.kinds
-            .get(self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize)
-            .unwrap_or_default()
-    }
-}
+/// Confirming all that a walk touched may cost this many times the walk.
+const CONFIRMING_BUDGETS: usize = 4;
+/// A target is not scored if it shares less than this part of what the best does, and this many anchors fewer.
+const LEAST_SHARE: f32 = 0.3;
+const FAR_BEHIND: f32 = 2.5;
 
 /// What all walks of one round share.
 pub struct Search<'a> {
@@ -115,40 +71,16 @@ pub struct Walker {
     deferred: Vec<Anchor>,
     tallies: Vec<Tally>,
     touched: Vec<NodeId>,
-    /// For each target node, 1 more than its place in `deferred`, or 0.
+    /// For each target node, 1 more than its place in `anchors` or `deferred`, or 0.
     marks: Vec<u32>,
     candidates: Vec<Candidate>,
 }
 
-/// Walkers kept between rounds, since each holds arrays as long as the target graph.
-#[derive(Default)]
-pub struct Walkers(Mutex<Vec<Walker>>);
-
-impl Walkers {
-    /// Maps nodes in parallel. Once the job is cancelled the results are meaningless.
-    pub fn map<T: Send + Default + Clone>(
-        &self,
-        model: &Model,
-        nodes: &[NodeId],
-        run: &Run,
-        visit: impl Fn(&mut Walker, NodeId) -> T + Sync,
-    ) -> Vec<T> {
-        let mut results = vec![T::default(); nodes.len()];
-        let pool = || self.0.lock().expect("no walk runs under this lock");
-        results.par_chunks_mut(CHUNK).zip(nodes.par_chunks(CHUNK)).for_each(|(results, nodes)| {
-            if !run.cancelled() {
-                let mut walker = pool().pop().unwrap_or_default();
-                walker.tallies.resize(model.problem.sizes()[1], Tally::default());
-                walker.marks.resize(model.problem.sizes()[1], 0);
-                results.iter_mut().zip(nodes).for_each(|(result, &node)| *result = visit(&mut walker, node));
-                pool().push(walker);
-            }
-        });
-        results
-    }
-}
-
 impl Walker {
+    pub fn new(targets: usize) -> Self {
+        Self { tallies: vec![Tally::default(); targets], marks: vec![0; targets], ..Self::default() }
+    }
+
     /// Notes that a neighbour of the next node is matched to `target` with probability `mass`.
     /// Give the neighbours of low degree first.
     #[inline]
@@ -192,7 +124,7 @@ impl Walker {
         }
         let mass: f32 = self.anchors.iter().map(|anchor| anchor.mass).sum();
         let degree = model.problem.sides[0].degree(source);
-        let budget = search.budget + 10.0_f32 as usize * degree;
+        let budget = search.budget + STEPS_PER_EDGE * degree;
         let lead = self.walk(search, source, budget);
         if !self.deferred.is_empty() {
             self.shortlist(search, source, budget, lead, mass);
@@ -210,7 +142,8 @@ impl Walker {
         let jitter = combine(search.salt, source.into());
         // Most of what a long walk touches shares an anchor or two by chance, and is not worth scoring.
         let most = self.touched.iter().map(|&target| self.tallies[target as usize].mass).fold(0.0, f32::max);
-        let least = if model.problem.labels.is_some() { 0.0 } else { (0.3_f32 * most).min(most - 2.5) };
+        let least =
+            if model.problem.labels.is_some() { 0.0 } else { (LEAST_SHARE * most).min(most - FAR_BEHIND) };
         for (at, target) in self.touched.drain(..).enumerate() {
             let tally = std::mem::take(&mut self.tallies[target as usize]);
             if (tally.mass >= least || at >= found) && model.problem.allows(source, target) {
@@ -297,20 +230,24 @@ impl Walker {
                 );
             }
         }
-        // With nothing but hubs to go by, a stretch of the smallest one's neighbours stands for all.
         if let Some(hub) = self.deferred.first().filter(|_| self.touched.is_empty()) {
-            let row = row_of(hub.target);
-            let length = budget.min(SHORTLIST * 2).min(row.len());
-            let (own, degrees) = (model.problem.log_degree[0][source as usize], &model.problem.log_degree[1]);
-            let alike = row.partition_point(|&node| degrees[node as usize] > own + 0.1)
-                ..row.partition_point(|&node| degrees[node as usize] > own - 0.1);
-            let middle = alike.start + combine(search.salt, source.into()) as usize % (alike.len() + 1);
-            for &target in &row[middle.saturating_sub(length / 2).min(row.len() - length)..][..length] {
-                self.tallies[target as usize].mass = f32::MIN_POSITIVE;
-                self.touched.push(target);
-            }
+            self.sample(search, source, row_of(hub.target));
         }
         (search.hasty && best - second >= SAFE_LEAD).then_some(best)
+    }
+
+    /// With nothing but hubs to go by, a stretch of one's neighbours, of about the right degree, stands for all.
+    fn sample(&mut self, search: &Search, source: NodeId, row: &[NodeId]) {
+        let length = (2 * SHORTLIST).min(row.len());
+        let [own, degrees] = &search.model.problem.log_degree;
+        let above =
+            |offset: f32| row.partition_point(|&node| degrees[node as usize] > own[source as usize] + offset);
+        let alike = above(0.1)..above(-0.1);
+        let middle = alike.start + combine(search.salt, source.into()) as usize % (alike.len() + 1);
+        for &target in &row[middle.saturating_sub(length / 2).min(row.len() - length)..][..length] {
+            self.tallies[target as usize].mass = f32::MIN_POSITIVE;
+            self.touched.push(target);
+        }
     }
 
     /// Cuts the touched targets down to those that the deferred anchors can afford to confirm.
@@ -328,7 +265,7 @@ impl Walker {
         let side = model.problem.sides[1];
         if self.touched.len() <= SHORTLIST
             || self.touched.iter().map(|&target| side.degree(target)).sum::<usize>()
-                <= 4.0_f32 as usize * budget
+                <= CONFIRMING_BUDGETS * budget
         {
             return;
         }
@@ -379,12 +316,4 @@ impl Walker {
         }
         self.deferred.drain(..).for_each(|anchor| self.marks[anchor.target as usize] = 0);
     }
-}
-
-/// For each node of one side, how many of its neighbours have a partner.
-pub fn matched_neighbours(side: &Side, partners: &[NodeId]) -> Vec<f32> {
-    let count = |node| {
-        side.neighbours(node).iter().filter(|&&other| partners[other as usize] != NodeId::MAX).count() as f32
-    };
-    side.adjacency.nodes().into_par_iter().map(count).collect()
 }

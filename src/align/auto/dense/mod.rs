@@ -4,6 +4,7 @@
 //! Each round asks, for each neighbour of a source node, how much more than chance its
 //! probability lies next to the target node, and sums the logs of the answers.
 
+mod hearing;
 mod prior;
 mod region;
 mod sinkhorn;
@@ -19,13 +20,32 @@ use crate::align::pairing::Pairing;
 use crate::align::posterior::beliefs::Guess;
 use crate::align::run::Run;
 use crate::graph::{NO_NODE, NodeId};
+use hearing::{Hearing, TwoWay};
 use prior::Prior;
-use region::{Filter, Region, Relation};
+use region::{Filter, Region};
 use sinkhorn::Sinkhorn;
-use strips::{LANES, Lanes, Strips, lanes, ln, vectorised};
+use strips::{LANES, Strips};
 
+/// The most matrices that a pass holds at once.
+pub const MATRICES: usize = 6;
 /// Pairs less likely than this are not reported.
 const WORTH_REPORTING: f32 = 0.08;
+/// The share of edges taken to survive, unless seeds show it to be lower.
+const SURVIVAL: f32 = 0.8;
+/// A node of degree 1 puts this factor on evidence from edges.
+const TEMPER: f32 = std::f32::consts::SQRT_2;
+/// A round moves the probabilities this share of the way to the new ones.
+const STEP: f32 = 0.5;
+/// The probability of a sure pair. Their share of the nodes shows how a pass is doing: faint, or mostly done.
+const SURE: f32 = 0.7;
+const FAINT: f32 = 0.02;
+const MOSTLY_DONE: f32 = 0.25;
+/// After this many rounds, a pass has slowed when its sure pairs grow by less than this: if quick, and if it persists.
+const WARM_UP: usize = 5;
+const SLOW_GROWTH: [f32; 2] = [1.01, 1.05];
+/// What a round multiplies the weight of the news by when it is too faint, and where that stops helping.
+const GAIN_STEP: f32 = 1.3;
+const MOST_GAIN: f32 = 5.0;
 
 /// How a pass goes about it. Attempts differ in this, so that they fail on different graphs.
 #[derive(Clone, Copy)]
@@ -35,15 +55,15 @@ pub struct Style {
     noise: f32,
     /// How much closer than usual the degrees of partners are taken to be.
     strictness: f32,
-    /// Hear arcs by direction and weight as relations of their own.
-    arcs: bool,
+    /// Hear direction and weight as relations of their own, and press on once the easy pairs are found.
+    persists: bool,
     /// Hear the edges that lie in no triangle as a relation of their own.
     bridges: bool,
 }
 
 impl Style {
-    pub const QUICK: Self = Self { rounds: 12, noise: 0.1, strictness: 1.0, arcs: false, bridges: false };
-    pub const REPAIR: Self = Self { rounds: 16, noise: 0.5, strictness: 1.0, arcs: true, bridges: false };
+    pub const QUICK: Self = Self { rounds: 12, noise: 0.1, strictness: 1.0, persists: false, bridges: false };
+    pub const REPAIR: Self = Self { rounds: 16, noise: 0.5, strictness: 1.0, persists: true, bridges: false };
     pub const THOROUGH: Self = Self { rounds: 24, noise: 1.0, ..Self::REPAIR };
     pub const STRICT: Self = Self { rounds: 24, strictness: 4.0, bridges: true, ..Self::REPAIR };
 }
@@ -66,9 +86,59 @@ impl Pass<'_> {
             return Ok(Vec::new());
         }
         let regions = [0, 1].map(|side| Region::new(self.model.problem.sides[side], self.nodes[side]));
-        // Each relation is read from one end as the first filter, and from the other as the second.
-        let mut filters = vec![[Filter::All; 2]];
-        if self.style.arcs && self.model.arcs_matter() {
+        let temper = [0, 1].map(|side| self.temper(&regions[side], self.settled.of_side(side)));
+        let prior = Prior { pass: self, regions: &regions, temper: &temper }.logits();
+        let mut logits = prior.clone();
+        let mut probabilities = Strips::zeros(sizes[0], sizes[1]);
+        let mut sinkhorn = Sinkhorn::new(sizes);
+        sinkhorn.update(&mut logits, &mut probabilities, 1.0);
+
+        let seeds_survival = self.model.problem.seed_facts.survival;
+        let survival = SURVIVAL.min(seeds_survival[0].max(seeds_survival[1]));
+        let mut hearing = Hearing::new(sizes, self.relations(&regions), temper, survival);
+        let (mut sure_before, mut gain) = (0.0, 1.0);
+        for round in 0..self.style.rounds {
+            run.check()?;
+            // The quick pass always ends, so that even the shortest time limit gives some anchors.
+            if self.style.persists && run.out_of_time() {
+                break;
+            }
+            hearing.hear(&probabilities, &prior, gain, &mut logits);
+            sinkhorn.update(&mut logits, &mut probabilities, STEP);
+            let sure = probabilities.count_above(SURE) as f32 / sizes[0].min(sizes[1]) as f32;
+            let has_slowed =
+                round >= WARM_UP && sure < sure_before * SLOW_GROWTH[usize::from(self.style.persists)];
+            // News is faint in a dense even graph, and within a large clique. It must then be amplified.
+            if has_slowed && self.style.persists {
+                gain *= GAIN_STEP;
+            }
+            if has_slowed && sure > MOSTLY_DONE && (gain > MOST_GAIN || !self.style.persists) {
+                break;
+            }
+            if round + 2 >= WARM_UP && sure < FAINT {
+                gain *= GAIN_STEP;
+            }
+            sure_before = sure;
+        }
+        Ok(self.likely_pairs(&probabilities))
+    }
+
+    /// The factor that each node puts on evidence from edges. Its edges repeat each other's news, the more so the more it has.
+    fn temper(&self, region: &Region, partners: &[NodeId]) -> Vec<f32> {
+        let is_heard = |other: &&NodeId| {
+            region.place[**other as usize] != NO_NODE || partners[**other as usize] != NO_NODE
+        };
+        region.values(|node| {
+            TEMPER * (region.side.neighbours(node).iter().filter(is_heard).count().max(1) as f32).powf(-0.25)
+        })
+    }
+
+    fn relations(&self, regions: &[Region; 2]) -> Vec<TwoWay> {
+        let two_way = |filters: [Filter; 2]| {
+            filters.map(|filter| regions.each_ref().map(|region| region.relation(filter)))
+        };
+        let mut filters = Vec::new();
+        if self.style.persists && self.model.arcs_matter() {
             filters.extend([
                 [Filter::Outgoing, Filter::Incoming],
                 [Filter::Incoming, Filter::Outgoing],
@@ -78,86 +148,17 @@ impl Pass<'_> {
         if self.style.bridges {
             filters.push([Filter::Bridge; 2]);
         }
-        let mut relations: Vec<_> = filters
-            .iter()
-            .map(|filters| filters.map(|filter| regions.each_ref().map(|region| region.relation(filter))))
-            .collect();
-        // One that holds all edges or none adds nothing.
-        let all = relations[0][0][0].entries();
-        let mut first = true;
-        relations.retain(|relation| {
-            std::mem::take(&mut first) || (all / 30 + 1..all - all / 30).contains(&relation[0][0].entries())
-        });
-        // The edges of a node repeat each other's news, the more so the more it has.
-        let temper = [0, 1].map(|side| {
-            let (region, partners) = (&regions[side], self.settled.of_side(side));
-            let heard = |other: &&NodeId| {
-                region.place[**other as usize] != NO_NODE || partners[**other as usize] != NO_NODE
-            };
-            region.values(|node| {
-                2.0_f32.sqrt()
-                    * (region.side.neighbours(node).iter().filter(heard).count().max(1) as f32)
-                        .powf(-0.25_f32)
-            })
-        });
-        let prior = Prior {
-            model: self.model,
-            regions: &regions,
-            surroundings: self.surroundings,
-            settled: self.settled,
-            temper: &temper,
-            style: self.style,
-            salt: self.salt,
-        }
-        .logits();
+        let all = two_way([Filter::All; 2]);
+        // One that holds nearly all edges, or nearly none, adds nothing.
+        let (entries, few) = (all[0][0].entries(), all[0][0].entries() / 30);
+        let others = filters
+            .into_iter()
+            .map(two_way)
+            .filter(|relation| (few + 1..entries - few).contains(&relation[0][0].entries()));
+        [all].into_iter().chain(others).collect()
+    }
 
-        let mut logits = Strips { height: prior.height, data: prior.data.clone() };
-        let mut probabilities = Strips::zeros(sizes[0], sizes[1]);
-        let mut sinkhorn = Sinkhorn::new(sizes);
-        sinkhorn.update(&mut logits, &mut probabilities, 1.0);
-        let mut work = Workspace {
-            across: [(); 2].map(|()| Strips::zeros(sizes[1], sizes[0])),
-            extra: None,
-            survival: 0.8_f32.min(
-                self.model.problem.seed_facts.survival[0].max(self.model.problem.seed_facts.survival[1]),
-            ),
-        };
-        let (mut sure_before, mut gain) = (0, 1.0);
-        for round in 0..self.style.rounds {
-            run.check()?;
-            if run.out_of_time() {
-                break;
-            }
-            work.hear(&probabilities, &relations, &prior, &temper, gain, &mut logits);
-            sinkhorn.update(&mut logits, &mut probabilities, 0.5_f32);
-            let sure = probabilities
-                .data
-                .par_chunks(4096)
-                .map(|rows| {
-                    vectorised(
-                        #[inline(always)]
-                        || rows.as_flattened().iter().filter(|&&probability| probability > 0.7).count(),
-                    )
-                })
-                .sum::<usize>();
-            if self.style.arcs && 1.3_f32 > 1.0 && round >= 5 && (sure as f32) < 1.05_f32 * sure_before as f32
-            {
-                gain *= 1.3_f32;
-                if gain > 5.0_f32 && 4 * sure > sizes[0].min(sizes[1]) {
-                    break;
-                }
-            } else if round >= 5
-                && 4 * sure > sizes[0].min(sizes[1])
-                && (sure as f32) < 1.01_f32 * sure_before as f32
-            {
-                break;
-            }
-            // Where every node hears only faint news, as in a dense even graph, the news must be amplified.
-            if round >= 3.0_f32 as usize && (sure as f32) < 0.02_f32 * sizes[0].min(sizes[1]) as f32 {
-                gain *= 1.3_f32;
-            }
-            sure_before = sure;
-        }
+    fn likely_pairs(&self, probabilities: &Strips) -> Vec<Guess> {
         let likely =
             |index: usize| {
                 let entries = probabilities.strip(index).iter().zip(self.nodes[0]).filter(|(row, _)| {
@@ -169,105 +170,11 @@ impl Pass<'_> {
                         .map(move |(&probability, &target)| Guess { source, target, probability })
                 })
             };
-        let guesses = (0..sizes[1].div_ceil(LANES)).into_par_iter().flat_map_iter(likely);
-        Ok(guesses
+        let guesses = (0..self.nodes[1].len().div_ceil(LANES)).into_par_iter().flat_map_iter(likely);
+        guesses
             .filter(|guess| {
                 guess.probability > WORTH_REPORTING && self.model.problem.allows(guess.source, guess.target)
             })
-            .collect())
-    }
-}
-
-struct Workspace {
-    /// Two matrices with a row for each target node.
-    across: [Strips; 2],
-    /// Holds the logits so far while a further relation is heard.
-    extra: Option<Strips>,
-    survival: f32,
-}
-
-impl Workspace {
-    /// Sets `logits` to the prior plus what the neighbours' probabilities say, from both sides.
-    fn hear(
-        &mut self,
-        probabilities: &Strips,
-        relations: &[[[Relation; 2]; 2]],
-        prior: &Strips,
-        temper: &[Vec<f32>; 2],
-        gain: f32,
-        logits: &mut Strips,
-    ) {
-        let survival = self.survival;
-        let weight = 0.5 * gain / (relations.len() as f32).powf(0.6_f32);
-        for (number, [near, far]) in relations.iter().enumerate() {
-            if number > 0 {
-                let extra = self
-                    .extra
-                    .get_or_insert_with(|| Strips { height: prior.height, data: prior.data.clone() });
-                std::mem::swap(extra, logits);
-            }
-            let base = self.extra.as_ref().filter(|_| number > 0).unwrap_or(prior);
-            logits.strips_mut().for_each(|(index, strip)| {
-                vectorised(
-                    #[inline(always)]
-                    || surprise(&near[0], &far[0], probabilities.strip(index), survival, strip),
-                )
-            });
-
-            let [surprises, sums] = &mut self.across;
-            let scratch = |height| move || vec![[0.0; LANES]; height];
-            let height = sums.height;
-            surprises.strips_mut().zip(sums.strips_mut()).for_each_init(
-                scratch(height),
-                |scratch, ((index, surprises), (_, sums))| {
-                    vectorised(
-                        #[inline(always)]
-                        || {
-                            probabilities.transposed_strip(index, scratch);
-                            surprise(&near[1], &far[1], scratch, survival, surprises);
-                            logits.transposed_strip(index, scratch);
-                            sums.iter_mut()
-                                .enumerate()
-                                .for_each(|(target, out)| *out = near[1].sum(target, scratch));
-                        },
-                    )
-                },
-            );
-
-            logits.strips_mut().for_each_init(scratch(prior.height), |scratch, (index, strip)| {
-                vectorised(
-                    #[inline(always)]
-                    || {
-                        surprises.transposed_strip(index, scratch);
-                        sums.transposed_strip(index, strip);
-                        let tempers = temper[1].as_chunks::<LANES>().0[index];
-                        for (source, (out, base)) in strip.iter_mut().zip(base.strip(index)).enumerate() {
-                            let (sum, temper) = (near[0].sum(source, scratch), weight * temper[0][source]);
-                            *out =
-                                lanes(|lane| base[lane] + temper * tempers[lane] * (sum[lane] + out[lane]));
-                        }
-                    },
-                )
-            });
-        }
-    }
-}
-
-/// For each node and column: the log-likelihood ratio of an edge towards the column's node, if
-/// this node were the partner of the edge's other end.
-#[inline(always)]
-fn surprise(near: &Relation, far: &Relation, probabilities: &[Lanes], survival: f32, out: &mut [Lanes]) {
-    let (mut chance, mut mass) = ([0.0; LANES], [0.0; LANES]);
-    for (place, row) in probabilities.iter().enumerate() {
-        let degree = far.row(place).len() as f32;
-        chance = lanes(|lane| chance[lane] + degree * row[lane]);
-        mass = lanes(|lane| mass[lane] + row[lane]);
-    }
-    // A node that probably has no partner in the region says little.
-    let kept = lanes(|lane| survival * mass[lane].min(1.0));
-    let gain = lanes(|lane| kept[lane] * near.entries() as f32 / (chance[lane] + 1e-3));
-    for (place, out) in out.iter_mut().enumerate() {
-        let (sum, share) = (near.sum(place, probabilities), 1.0 / near.row(place).len().max(1) as f32);
-        *out = lanes(|lane| ln(1.0 - kept[lane] + share * gain[lane] * sum[lane]));
+            .collect()
     }
 }

@@ -2,16 +2,25 @@
 
 use rayon::prelude::*;
 
+use super::Pass;
 use super::region::Region;
 use super::strips::{LANES, Strips, lanes, vectorised};
 use crate::align::hash::{combine, unit};
-use crate::align::model::Model;
-use crate::align::pairing::Pairing;
 use crate::align::side::Side;
 use crate::graph::{NO_NODE, NodeId};
 
 /// The logit of a pair that cannot be.
 pub const FORBIDDEN: f32 = -1e6;
+/// Twice the variance of the gap in log degree between partners is this times a floor plus 2 / degree.
+const DEGREE_SPREAD: f32 = 0.18;
+const SPREAD_FLOOR: f32 = 0.3;
+/// The variance that those stand for. Seeds that show more loosen the prior to match.
+const USUAL_GAP_VARIANCE: f32 = 0.06;
+/// The weight of the squared gap in surroundings for each neighbour, up to this many neighbours.
+const SURROUNDINGS_WEIGHT: f32 = 0.3;
+const MOST_WITNESSES: f32 = 50.0;
+/// The weight of edges to settled pairs, which puts their score on the scale of the rounds.
+const BORDER: f32 = 0.5;
 
 /// For each node, its log degree against the mean, averaged over its neighbours once and twice.
 pub struct Surroundings([Vec<f32>; 2]);
@@ -33,24 +42,22 @@ impl Surroundings {
 }
 
 pub struct Prior<'a> {
-    pub model: &'a Model<'a>,
+    pub pass: &'a Pass<'a>,
     pub regions: &'a [Region<'a>; 2],
-    pub surroundings: &'a [Surroundings; 2],
-    pub settled: &'a Pairing,
     /// For each side, the factor that each node puts on evidence from edges.
     pub temper: &'a [Vec<f32>; 2],
-    pub style: super::Style,
-    pub salt: u64,
 }
 
 impl Prior<'_> {
     pub fn logits(&self) -> Strips {
-        let Self { model, regions, .. } = *self;
+        let (model, regions) = (self.pass.model, self.regions);
         let mean_degree =
             |side: usize| (model.problem.edges()[side].max(1)) as f32 / model.problem.sizes()[side] as f32;
         let (ratio, strictness) = match model.problem.seed_facts.degree_gap {
-            Some((mean, variance)) => ([1.0, mean.exp()], self.style.strictness.min(0.06_f32 / variance)),
-            None => ([1.0, mean_degree(0) / mean_degree(1)], self.style.strictness),
+            Some((mean, variance)) => {
+                ([1.0, mean.exp()], self.pass.style.strictness.min(USUAL_GAP_VARIANCE / variance))
+            }
+            None => ([1.0, mean_degree(0) / mean_degree(1)], self.pass.style.strictness),
         };
         let per_side = |value: &dyn Fn(usize, NodeId) -> f32| {
             [0, 1].map(|side| regions[side].values(|node| value(side, node)))
@@ -59,9 +66,9 @@ impl Prior<'_> {
         let log_degree =
             per_side(&|side, node| (ratio[side] * regions[side].side.degree(node) as f32 + 1.0).ln());
         let [once, twice] =
-            [0, 1].map(|depth| per_side(&|side, node| self.surroundings[side].0[depth][node as usize]));
+            [0, 1].map(|depth| per_side(&|side, node| self.pass.surroundings[side].0[depth][node as usize]));
         let loss = per_side(&|side, node| {
-            let partners = self.settled.of_side(side);
+            let partners = self.pass.settled.of_side(side);
             model.loss[side]
                 * regions[side]
                     .side
@@ -71,11 +78,12 @@ impl Prior<'_> {
                     .count() as f32
         });
         // The wrapped sum of a row's and a column's phase is noise that costs no hash per pair.
-        let phase = per_side(&|side, node| unit(combine(self.salt + side as u64, node.into())));
-        let border = 0.5_f32;
-        let (spread, around) =
-            (0.18_f32 / strictness, 0.3_f32 * strictness.sqrt().min(strictness * strictness));
-        let floor = 0.3_f32 / strictness.max(1.0).powi(2);
+        let phase = per_side(&|side, node| unit(combine(self.pass.salt + side as u64, node.into())));
+        let (spread, around) = (
+            DEGREE_SPREAD / strictness,
+            SURROUNDINGS_WEIGHT * strictness.sqrt().min(strictness * strictness),
+        );
+        let floor = SPREAD_FLOOR / strictness.max(1.0).powi(2);
 
         let mut logits = Strips::zeros(regions[0].nodes.len(), regions[1].nodes.len());
         logits.strips_mut().for_each(|(index, strip)| {
@@ -113,9 +121,11 @@ impl Prior<'_> {
                                 ];
                                 let wrapped = 997.0 * phase * phases[lane];
                                 -gaps[0] * gaps[0] / (spread * (floor + 2.0 / (1.0 + most)))
-                                    - around * most.min(50.0) * (gaps[1] * gaps[1] + 2.0 * gaps[2] * gaps[2])
-                                    - border * temper * tempers[lane] * (loss + losses[lane])
-                                    + self.style.noise * (wrapped - wrapped.floor())
+                                    - around
+                                        * most.min(MOST_WITNESSES)
+                                        * (gaps[1] * gaps[1] + 2.0 * gaps[2] * gaps[2])
+                                    - BORDER * temper * tempers[lane] * (loss + losses[lane])
+                                    + self.pass.style.noise * (wrapped - wrapped.floor())
                             },
                         );
                     }
@@ -125,7 +135,7 @@ impl Prior<'_> {
                 let column = index * LANES + lane;
                 match regions[1].nodes.get(column) {
                     Some(&target) => {
-                        self.add_pairwise(target, border * self.temper[1][column], |row, logit| {
+                        self.add_pairwise(target, BORDER * self.temper[1][column], |row, logit| {
                             strip[row][lane] += logit
                         })
                     }
@@ -139,9 +149,9 @@ impl Prior<'_> {
 
     /// The terms of one column that are not smooth functions of the two nodes.
     fn add_pairwise(&self, target: NodeId, temper: f32, mut add: impl FnMut(usize, f32)) {
-        let Self { model, regions, .. } = *self;
+        let (model, regions) = (self.pass.model, self.regions);
         for (image, target_kind) in regions[1].side.edges(target) {
-            let Some(anchor) = self.settled.source(image) else { continue };
+            let Some(anchor) = self.pass.settled.source(image) else { continue };
             let worth = model.anchor_worth(anchor, image);
             let mut conserve = |row: usize, source_kind| {
                 let worth = worth - model.commonness(regions[0].nodes[row], target)
@@ -162,7 +172,7 @@ impl Prior<'_> {
                 add(
                     row,
                     if model.problem.allows(source, target) {
-                        1.0_f32 * model.hints(source, target)
+                        model.hints(source, target)
                     } else {
                         FORBIDDEN
                     },

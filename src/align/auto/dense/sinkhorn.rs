@@ -8,6 +8,11 @@ use super::strips::{LANES, Lanes, Strips, exp, lanes, vectorised};
 const PARTS: usize = 8;
 /// A pair this far below its row's best is raised to this, which keeps products normal numbers.
 const LEAST_LOGIT: f32 = -30.0;
+const SWEEPS: usize = 4;
+/// The share of its price that a column starts the next round with.
+const CARRY: f32 = 0.8;
+/// The share of the smaller side that is taken to have no partner in the region.
+const SPARE: f32 = 0.02;
 
 pub struct Sinkhorn {
     sizes: [usize; 2],
@@ -23,8 +28,7 @@ impl Sinkhorn {
     /// Moves `probabilities` a share `step` of the way to the balanced exponential of `logits`, which is used up.
     pub fn update(&mut self, logits: &mut Strips, probabilities: &mut Strips, step: f32) {
         let [rows, columns] = self.sizes;
-        let carry = 0.8_f32;
-        self.prices.as_flattened_mut().iter_mut().for_each(|price| *price *= carry);
+        self.prices.as_flattened_mut().iter_mut().for_each(|price| *price *= CARRY);
         let tops = by_row(
             logits,
             &mut self.prices,
@@ -53,15 +57,14 @@ impl Sinkhorn {
         );
 
         // A spare row and a spare column take the nodes that have no partner in the region.
-        let spare = 0.02_f32 * rows.min(columns) as f32;
+        let spare = SPARE * rows.min(columns) as f32;
         let spare =
             [columns.saturating_sub(rows) as f32 + spare, rows.saturating_sub(columns) as f32 + spare];
         let mut scales = vec![[1.0; LANES]; self.prices.len()];
         let mut shares: Vec<f32> = vec![1.0; logits.height];
-        let sweeps = 4.0_f32 as usize;
         let floor: Vec<Lanes> =
             self.prices.iter().map(|prices| prices.map(|price| exp(price.clamp(-20.0, 20.0)))).collect();
-        for sweep in 0..=sweeps {
+        for sweep in 0..=SWEEPS {
             let spare_column = spare[1] / shares[..rows].iter().sum::<f32>();
             shares
                 .iter_mut()
@@ -69,7 +72,7 @@ impl Sinkhorn {
                 .take(rows)
                 .for_each(|(share, sum)| *share = 1.0 / (sum + spare_column));
             shares[rows..].fill(0.0);
-            if sweep == sweeps {
+            if sweep == SWEEPS {
                 break;
             }
             let spare_row = spare[0]

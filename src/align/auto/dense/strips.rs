@@ -8,6 +8,7 @@ use rayon::prelude::*;
 pub const LANES: usize = 16;
 pub type Lanes = [f32; LANES];
 
+#[derive(Clone)]
 pub struct Strips {
     /// Rounded up to a whole number of strips, so that the transpose has the same size.
     pub height: usize,
@@ -27,6 +28,16 @@ impl Strips {
 
     pub fn strips_mut(&mut self) -> impl IndexedParallelIterator<Item = (usize, &mut [Lanes])> {
         self.data.par_chunks_mut(self.height).enumerate()
+    }
+
+    pub fn count_above(&self, bar: f32) -> usize {
+        let count = |strip: &[Lanes]| {
+            vectorised(
+                #[inline(always)]
+                || strip.as_flattened().iter().filter(|&&value| value > bar).count(),
+            )
+        };
+        self.data.par_chunks(self.height).map(count).sum()
     }
 
     /// Copies out one strip of the transpose.

@@ -1,0 +1,34 @@
+//! What a job of `auto` needs, from the sizes of its graphs alone.
+
+use super::dense::MATRICES;
+use super::improve::LARGEST_CORE;
+use crate::align::posterior::contest::most_links;
+use crate::align::{Knowledge, Shape};
+
+/// For each node of either graph: its name, its classes, its row of candidates and the attempts' matchings.
+const BYTES_PER_NODE: usize = 330;
+/// For each edge of either graph: both ends in the given and the renumbered graph, and in the open rows.
+const BYTES_PER_EDGE: usize = 26;
+/// What direction or weights add to that.
+const BYTES_PER_ARC: usize = 16;
+/// The links that a contest has for each edge, where every node is in doubt.
+const LINKS_PER_EDGE: usize = 40;
+const BYTES_PER_LINK: usize = 8;
+const SECONDS_PER_EDGE: f64 = 1e-6;
+
+/// Peak bytes, and seconds on one core.
+pub fn cost(shapes: [Shape; 2], knowledge: &Knowledge) -> (u64, f64) {
+    let [source, target] = shapes;
+    let graph = |shape: &Shape| {
+        let arcs = if shape.directed || shape.weighted { BYTES_PER_ARC } else { 0 };
+        BYTES_PER_NODE * shape.nodes + (BYTES_PER_EDGE + arcs) * shape.edges
+    };
+    // A dense pass and a contest never exist at the same time.
+    let dense = MATRICES * size_of::<f32>() * (source.nodes * target.nodes).min(LARGEST_CORE.pow(2));
+    let links = BYTES_PER_LINK * (LINKS_PER_EDGE * source.edges).min(most_links(source.edges) / 2);
+    let features: usize =
+        knowledge.features.iter().flatten().map(|table| size_of_val(&table.values[..])).sum();
+    let tables = 3 * features + 4 * size_of_val(&knowledge.prior[..]);
+    let bytes = shapes.iter().map(graph).sum::<usize>() + dense.max(links) + tables;
+    (bytes as u64, (source.edges + target.edges) as f64 * SECONDS_PER_EDGE)
+}

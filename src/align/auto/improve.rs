@@ -1,0 +1,184 @@
+//! The attempts after the first: which to make, and when to stop.
+
+use super::attempt::{Attempts, Recipe};
+use super::dense::Style;
+use super::standing::{LOST, SOLID_EVIDENCE, Standing};
+use crate::align::Error;
+use crate::align::confidence::Rival;
+use crate::align::hash::combine;
+use crate::align::model::{Model, Problem};
+use crate::align::pairing::Pairing;
+use crate::align::posterior::patches;
+use crate::align::run::Run;
+
+/// The most nodes a side of any dense pass.
+pub const LARGEST_CORE: usize = 3000;
+/// The core and style of each fresh start. They differ, so that they fail on different graphs.
+const RESTARTS: [(usize, Style); 3] =
+    [(1100, Style::THOROUGH), (LARGEST_CORE, Style::STRICT), (2000, Style::THOROUGH)];
+/// The first repair's core is twice the root of the edges, which makes its cost linear, within these bounds.
+const REPAIR_CORE: [usize; 2] = [400, 1500];
+const LARGEST_REPAIR_CORE: usize = 2500;
+/// The most attempts, for a small and for a large pair of graphs.
+const MOST_ATTEMPTS: [usize; 2] = [12, 6];
+/// An attempt pays if it adds this much score for each node: to a result in doubt, and to a solid one.
+const PAYING_GAIN: [f32; 2] = [0.03, 0.1];
+/// Graphs with fewer edges than this are cheap enough for a second try at a repair that did not pay.
+const CHEAP_EDGES: usize = 20_000;
+/// Past this many nodes a core sees too little of a graph with no hubs, so restarts use colours too.
+const BEYOND_THE_CORE: usize = 5000;
+/// Below this survival of edges no region looks clean, so repairs go by what the attempts agree on.
+const HEAVY_NOISE: f32 = 0.72;
+/// A restart confirms the best when it finds this share of the same pairs, in a graph of enough nodes.
+const CONFIRMING_SHARE: f32 = 0.6;
+const CONFIRMING_NODES: usize = 1000;
+/// Given this many seeds, each restart goes without one in so many, to see if it finds them.
+const SEEDS_TO_SPARE: usize = 40;
+const ONE_WITHHELD_IN: u64 = 8;
+
+pub struct Improver<'a> {
+    pub best: Standing<'a>,
+    /// What each attempt found.
+    pub rivals: Vec<Rival>,
+    problem: &'a Problem<'a>,
+    restarts: usize,
+    repairs: usize,
+    /// The latest attempts in a row that did not pay.
+    idle: usize,
+    confirmed: bool,
+}
+
+impl<'a> Improver<'a> {
+    pub fn new(best: Standing<'a>) -> Self {
+        let (problem, rivals) = (best.model.problem, vec![Rival::fresh(&best.pairing)]);
+        Self { best, rivals, problem, restarts: 0, repairs: 0, idle: 0, confirmed: false }
+    }
+
+    /// Makes one more attempt, unless that would be a waste. Returns whether it did.
+    pub fn attempt(&mut self, attempts: &mut Attempts<'a>, run: &mut Run) -> Result<bool, Error> {
+        let (solid, made) = (self.confirmed || self.best.is_solid(), self.restarts + self.repairs);
+        if made == MOST_ATTEMPTS[usize::from(self.problem.is_large())] || self.has_stalled(solid) {
+            return Ok(false);
+        }
+        let before = self.best.total_evidence();
+        // Two repairs follow each restart, unless there is nothing to repair.
+        let afresh = !solid
+            && self.restarts < RESTARTS.len()
+            && (made % 3 == 0 || self.best.evidence.per_match < LOST);
+        let phase = if afresh { "restart" } else { "repair" };
+        run.enter(phase);
+        let found =
+            if afresh { Some(self.restart(attempts, run)?) } else { self.repair(solid, attempts, run)? };
+        let Some(found) = found else { return Ok(false) };
+
+        let patches = patches::fuse(&self.best.model, &mut self.best.pairing, &found, run);
+        run.record(phase, self.best.pairing.of_side(0))?;
+        self.best.refit();
+        let gain = patches
+            .iter()
+            .map(|patch| patch.gain.max(0.0))
+            .sum::<f32>()
+            .max(self.best.total_evidence() - before);
+        let paid = gain > PAYING_GAIN[usize::from(solid)] * self.problem.fewest_nodes() as f32;
+        self.idle = if paid && self.best.evidence.per_match > LOST { 0 } else { self.idle + 1 };
+        Ok(true)
+    }
+
+    fn has_stalled(&self, solid: bool) -> bool {
+        if solid {
+            return self.idle > usize::from(self.problem.most_edges() < CHEAP_EDGES);
+        }
+        let is_shut = self.restarts >= 2 && self.best.evidence.per_match < LOST;
+        let is_ambiguous = self.restarts >= 1 && self.problem.is_lattice();
+        (self.restarts >= 2 && self.idle >= 3) || (self.problem.is_large() && (is_shut || is_ambiguous))
+    }
+
+    /// Starts from the seeds alone. Keeps the better of the result and the best, and returns the other.
+    fn restart(&mut self, attempts: &mut Attempts<'a>, run: &mut Run) -> Result<Pairing, Error> {
+        let (problem, (core, style)) = (self.problem, RESTARTS[self.restarts]);
+        let alike = !problem.seed_facts.are_unlike();
+        let model = match self.restarts {
+            0 => Model::hopeful(problem),
+            _ if self.best.evidence.per_match > 0.0 && problem.has_soft_evidence() => self.best.model.clone(),
+            _ => Model::initial(problem),
+        };
+        let recipe = Recipe {
+            core: if alike || problem.has_soft_evidence() { core } else { 0 },
+            style,
+            islands: false,
+            colours: alike && problem.fewest_nodes() > BEYOND_THE_CORE && core < LARGEST_CORE,
+            greedy: problem.is_large(),
+            reported: false,
+        };
+        self.restarts += 1;
+        let can_spare = problem.seeds.pairs().count() >= SEEDS_TO_SPARE;
+        let is_withheld = |seed: &(u32, u32)| {
+            can_spare && combine(seed.0.into(), 0) % ONE_WITHHELD_IN == self.restarts as u64
+        };
+        let (withheld, given): (Vec<_>, Vec<_>) = problem.seeds.pairs().partition(is_withheld);
+        let found = attempts.extend(&model, &Pairing::new(problem.sizes(), given), recipe, run)?;
+        let recovered =
+            withheld.iter().map(|&(source, target)| found.target(source) == Some(target)).collect();
+
+        // Each is judged by its own fit, since a wrong matching misjudges the right one.
+        let mut other =
+            Standing::new(problem, Pairing::new(problem.sizes(), problem.seeds.pairs().chain(found.pairs())));
+        self.rivals.push(Rival { recovered, ..Rival::fresh(&other.pairing) });
+        let agreed = other
+            .pairing
+            .pairs()
+            .filter(|&(source, target)| self.best.pairing.target(source) == Some(target))
+            .count();
+        self.confirmed = alike
+            && problem.fewest_nodes() > CONFIRMING_NODES
+            && agreed as f32 > CONFIRMING_SHARE * problem.fewest_nodes() as f32
+            && self.best.evidence.per_match > SOLID_EVIDENCE;
+        if other.total_evidence() > self.best.total_evidence() {
+            std::mem::swap(&mut self.best, &mut other);
+        }
+        Ok(other.pairing)
+    }
+
+    /// Matches the doubtful nodes anew, with the rest as evidence. `None` if too few are in doubt.
+    fn repair(
+        &mut self,
+        solid: bool,
+        attempts: &mut Attempts<'a>,
+        run: &mut Run,
+    ) -> Result<Option<Pairing>, Error> {
+        let problem = self.problem;
+        let alike = !problem.seed_facts.are_unlike();
+        let by_agreement = self.restarts > 0 && (!alike || self.best.model.best_survival() < HEAVY_NOISE);
+        let given = if by_agreement { self.agreed_part() } else { self.best.trusted_part() };
+        let free = [0, 1].map(|side| given.free(side).count());
+        if free.contains(&0) || (solid && problem.is_large() && 1000 * free[0] < problem.fewest_nodes()) {
+            return Ok(None);
+        }
+        self.repairs += 1;
+        let first_core = (2 * problem.most_edges().isqrt()).clamp(REPAIR_CORE[0], REPAIR_CORE[1]);
+        let core = (self.repairs * first_core).min(LARGEST_REPAIR_CORE);
+        let recipe = Recipe {
+            core,
+            style: if solid || self.repairs % 2 == 1 { Style::REPAIR } else { Style::STRICT },
+            islands: true,
+            colours: alike && free[0] > 2 * core,
+            greedy: problem.is_large(),
+            reported: false,
+        };
+        let found = attempts.extend(&self.best.model, &given, recipe, run)?;
+        self.rivals.push(Rival::repair(&found, &given));
+        Ok(Some(found))
+    }
+
+    /// The seeds, and the pairs that most attempts found: their errors differ, but the truth does not.
+    fn agreed_part(&self) -> Pairing {
+        let best = &self.best.pairing;
+        let mut votes = vec![0i8; self.problem.sizes()[0]];
+        for &(source, target) in self.rivals.iter().flat_map(|rival| &rival.choices) {
+            votes[source as usize] += if best.target(source) == Some(target) { 1 } else { -1 };
+        }
+        let is_agreed =
+            |&(source, _): &(u32, u32)| votes[source as usize] >= 2 || self.problem.is_seed(source);
+        Pairing::new(self.problem.sizes(), best.pairs().filter(is_agreed))
+    }
+}
