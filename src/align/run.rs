@@ -98,12 +98,12 @@ impl<'a> Run<'a> {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    /// Brings the deadline forward. Weighing up the matches takes about twice as long as setting up did.
+    /// Brings the deadline forward. Weighing up the matches takes about three times as long as setting up did.
     pub fn reserve_time_to_finish(&mut self) {
         let (now, setup) = (Instant::now(), self.last_iteration.elapsed());
         self.deadline = self
             .deadline
-            .map(|deadline| deadline - (2 * setup).min(deadline.saturating_duration_since(now) / 2));
+            .map(|deadline| deadline - (3 * setup).min(deadline.saturating_duration_since(now) * 2 / 3));
     }
 
     pub fn must_stop(&self) -> bool {

@@ -102,14 +102,14 @@ pub struct EdgeDifference {
     pub partners: [NodeId; 2],
 }
 
-/// The edges of `graph` that `other` lacks, in order of their ends, from the node `first` on.
+/// The edges of `graph` that `other` lacks, in order of their ends, from the ends `first` on.
 /// `partner` maps the nodes of `graph` to those of `other`.
 pub fn differing_edges<'a>(
     graph: &'a Graph,
     other: &'a Graph,
     partner: &'a [NodeId],
     directed: bool,
-    first: NodeId,
+    first: [NodeId; 2],
 ) -> impl Iterator<Item = EdgeDifference> + Send + 'a {
     let runs_forward = move |graph: &Graph, entry: usize| {
         !directed || graph.directions().is_none_or(|directions| directions[entry] & OUTGOING != 0)
@@ -118,8 +118,9 @@ pub fn differing_edges<'a>(
         from != NO_NODE && other.adjacency().entry(from, to).is_some_and(|entry| runs_forward(other, entry))
     };
     let adjacency = graph.adjacency();
-    (first..adjacency.nodes().end).flat_map(move |from| {
-        (adjacency.entries(from).zip(adjacency.neighbours(from)))
+    (first[0]..adjacency.nodes().end).flat_map(move |from| {
+        let passed = adjacency.neighbours(from).partition_point(|&to| [from, to] < first);
+        (adjacency.entries(from).skip(passed).zip(&adjacency.neighbours(from)[passed..]))
             .filter(move |&(entry, &to)| if directed { runs_forward(graph, entry) } else { from < to })
             .map(move |(_, &to)| [from, to])
             .map(|ends| EdgeDifference { ends, partners: ends.map(|end| partner[end as usize]) })
@@ -161,7 +162,7 @@ mod tests {
             edge_scores(source.adjacency(), target.adjacency(), &partner).conserved_edges as usize;
         assert!(conserved > 1000);
         assert_eq!(
-            conserved + differing_edges(&source, &target, &partner, false, 0).count(),
+            conserved + differing_edges(&source, &target, &partner, false, [0, 0]).count(),
             source.edge_count()
         );
     }
@@ -171,11 +172,11 @@ mod tests {
         let source = graph(4, vec![[0, 1], [1, 0], [2, 1], [2, 3]], true);
         let target = graph(3, vec![[0, 1], [1, 2]], true);
         let ends = |directed, first| -> Vec<_> {
-            differing_edges(&source, &target, &[0, 1, 2, NO_NODE], directed, first)
+            differing_edges(&source, &target, &[0, 1, 2, NO_NODE], directed, [first, 0])
                 .map(|edge| edge.ends)
                 .collect()
         };
-        assert_eq!(ends(false, 0), [[2, 3]]);
+        assert_eq!(ends(false, [0, 0]), [[2, 3]]);
         assert_eq!(ends(true, 0), [[1, 0], [2, 1], [2, 3]]);
         assert_eq!(ends(true, 2), [[2, 1], [2, 3]]);
     }

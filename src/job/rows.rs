@@ -188,17 +188,14 @@ impl Rows for Diff {
         let Self(aligned @ Aligned { graphs, directed, alignment }, only) = self;
         for side in (0..2).filter(|&side| only.is_none_or(|only| only == side)) {
             let base = (side as u64) << 62;
-            let first = from.saturating_sub(base) >> 31;
-            if first >= graphs[side].node_count() as u64 {
+            let offset = from.saturating_sub(base);
+            if offset >> 31 >= graphs[side].node_count() as u64 {
                 continue;
             }
+            let first = [offset >> 31, offset % (1 << 31)].map(|end| end as NodeId);
             let partner = alignment.partners(side);
-            for edge in differing_edges(&graphs[side], &graphs[1 - side], partner, *directed, first as NodeId)
-            {
+            for edge in differing_edges(&graphs[side], &graphs[1 - side], partner, *directed, first) {
                 let position = base | u64::from(edge.ends[0]) << 31 | u64::from(edge.ends[1]);
-                if position < from {
-                    continue;
-                }
                 let [u, v] = edge.ends.map(|node| Cell::Text(aligned.name(side, node)));
                 let [p, q] = edge.partners.map(|node| match node {
                     NO_NODE => Cell::Null,

@@ -62,9 +62,9 @@ pub fn pair_alike(problem: &Problem, pairing: &mut Pairing, uses: Uses, least_de
         uses,
         place: sides.map(|side| vec![NO_NODE; side.len()]),
     };
-    for side in 0..2 {
+    for (side, graph) in sides.iter().enumerate() {
         leftovers.sources = leftovers.nodes.len() as u32;
-        for node in pairing.free(side).take_while(|&node| sides[side].degree(node) >= least_degree) {
+        for node in pairing.free(side).take_while(|&node| graph.degree(node) >= least_degree) {
             leftovers.place[side][node as usize] = leftovers.nodes.len() as u32;
             leftovers.nodes.push(node);
         }

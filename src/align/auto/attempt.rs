@@ -80,10 +80,16 @@ impl<'a> Attempts<'a> {
         let seeded = Pairing::new(self.problem.sizes(), given.pairs().chain(likely));
         recipe.report("seed", &seeded, run)?;
 
+        if run.out_of_time() {
+            return Ok(seeded);
+        }
         let (model, settled) = match recipe.greedy {
             true => self.grow(model.clone(), given, seeded, recipe, run)?,
             false => (model.clone(), given.clone()),
         };
+        if run.out_of_time() {
+            return Ok(settled);
+        }
         let beliefs = Beliefs::new(&model, &self.walkers, settled, &guesses, self.salt);
         let mut pairing = spread::spread(beliefs, recipe.reported, run)?;
         if !run.out_of_time() {
@@ -106,7 +112,7 @@ impl<'a> Attempts<'a> {
             false => vec![blocks::core(given, recipe.core)],
         };
         let mut guesses = Vec::new();
-        for block in blocks.iter().take_while(|_| !run.out_of_time()) {
+        for block in &blocks {
             let nodes = block.each_ref().map(Vec::as_slice);
             let pass = Pass {
                 model,
@@ -117,6 +123,9 @@ impl<'a> Attempts<'a> {
                 salt: self.salt,
             };
             guesses.extend(pass.guesses(run)?);
+            if run.out_of_time() {
+                break;
+            }
         }
         if recipe.colours {
             // Where the two disagree, the likelier guess has the node.

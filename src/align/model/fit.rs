@@ -45,6 +45,7 @@ impl<'a> Model<'a> {
             arcs: if problem.has_kinds() { ArcWorth::hoped() } else { ArcWorth::default() },
             features: problem.features.as_ref().map(|table| table.hoped_worth()).unwrap_or_default(),
             prior: problem.prior.as_ref().map(|table| table.hoped_worth()).unwrap_or_default(),
+            profiles: problem.profiles.as_ref().map(|table| table.hoped_worth()).unwrap_or_default(),
             ..Self::initial(problem)
         }
     }

@@ -145,6 +145,13 @@ impl<'a> Model<'a> {
             * (HINT_WEIGHT[0] + HINT_WEIGHT[1] * (self.problem.sides[0].degree(source) as f32).sqrt())
     }
 
+    /// What it says of a pair that its nodes send and receive alike.
+    #[inline]
+    pub fn profile_score(&self, source: NodeId, target: NodeId) -> f32 {
+        let profiles = self.problem.profiles.as_ref().filter(|_| self.arcs.matters);
+        profiles.map_or(0.0, |table| PROFILE_WEIGHT * table.score(&self.profiles, source, target))
+    }
+
     /// The targets that the prior suggests for a source node.
     pub fn suggestions(&self, source: NodeId) -> impl Iterator<Item = NodeId> {
         self.problem.prior.iter().flat_map(move |table| table.favoured(&self.prior, source))
@@ -157,13 +164,7 @@ impl<'a> Model<'a> {
         let gap = degrees[0][source as usize]
             - degrees[1][target as usize]
             - (self.survival[1] / self.survival[0]).ln();
-        let profiles = self
-            .problem
-            .profiles
-            .as_ref()
-            .filter(|_| self.arcs.matters)
-            .map_or(0.0, |table| table.score(&self.profiles, source, target));
-        PROFILE_WEIGHT * profiles + self.weighted_hints(source, target) - self.match_cost - gap.abs()
+        self.profile_score(source, target) + self.weighted_hints(source, target) - self.match_cost - gap.abs()
     }
 
     /// How many times overstated the differences between a node's candidates are. Real noise takes

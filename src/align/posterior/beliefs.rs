@@ -54,7 +54,7 @@ pub struct Beliefs<'a> {
     awake: Vec<bool>,
     open: OpenRows,
     open_count: usize,
-    /// For each target node: its Sinkhorn scale, the anchor mass on it, and that among its neighbours.
+    /// For each target node: its Sinkhorn scale (zero once it is taken), the anchor mass on it, and that among its neighbours.
     scale: Vec<f32>,
     mass: Vec<f32>,
     anchored: Vec<f32>,
@@ -85,7 +85,7 @@ impl<'a> Beliefs<'a> {
             awake: vec![true; source.len()],
             open: OpenRows::new(target, &open),
             open_count: open.len(),
-            scale: vec![1.0; target.len()],
+            scale: settled.of_side(1).iter().map(|&partner| f32::from(partner == NO_NODE)).collect(),
             mass: settled.of_side(1).iter().map(|&partner| f32::from(partner != NO_NODE)).collect(),
             anchored: matched_neighbours(target, settled.of_side(1)),
             settled,

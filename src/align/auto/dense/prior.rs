@@ -166,17 +166,15 @@ impl Prior<'_> {
                 }
             }
         }
-        if model.problem.labels.is_some() || model.problem.features.is_some() || model.problem.prior.is_some()
+        let problem = model.problem;
+        if problem.labels.is_some()
+            || problem.features.is_some()
+            || problem.prior.is_some()
+            || model.arcs_matter()
         {
             for (row, &source) in regions[0].nodes.iter().enumerate() {
-                add(
-                    row,
-                    if model.problem.allows(source, target) {
-                        model.hints(source, target)
-                    } else {
-                        FORBIDDEN
-                    },
-                );
+                let score = || model.hints(source, target) + model.profile_score(source, target);
+                add(row, if problem.allows(source, target) { score() } else { FORBIDDEN });
             }
         }
     }
