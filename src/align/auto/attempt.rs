@@ -1,7 +1,6 @@
 //! One attempt at the nodes that some given pairs leave free: seed, grow, spread, polish.
 
 use super::dense::{Pass, Style, Surroundings};
-use super::standing::Standing;
 use super::{alike, blocks, colour_seeds, grow, spread};
 use crate::align::Error;
 use crate::align::hash::combine;
@@ -97,9 +96,8 @@ impl<'a> Attempts<'a> {
         }
         recipe.report("harden", &pairing, run)?;
 
-        let is_partial = 2 * pairing.pairs().count() <= self.problem.fewest_nodes();
-        if !(run.out_of_time() || (is_partial && Standing::new(self.problem, pairing.clone()).is_hopeless()))
-        {
+        // On a large graph the last sampling has to do for the polish, which would take as long again.
+        if !(run.out_of_time() || self.problem.is_large()) {
             self.polish(given, &mut pairing, run)?;
             recipe.report("polish", &pairing, run)?;
         }

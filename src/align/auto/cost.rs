@@ -5,10 +5,12 @@ use super::improve::LARGEST_CORE;
 use crate::align::posterior::contest::most_links;
 use crate::align::{Knowledge, Shape};
 
-/// For each node of either graph: its name, its classes, its row of candidates and the attempts' matchings.
-const BYTES_PER_NODE: usize = 330;
-/// For each edge of either graph: both ends in the given and the renumbered graph, and in the open rows.
-const BYTES_PER_EDGE: usize = 26;
+/// For each node of either graph: its name, its classes and the attempts' matchings.
+const BYTES_PER_NODE: usize = 115;
+/// For each edge of either graph: both its ends, in the given and in the renumbered graph.
+const BYTES_PER_EDGE: usize = 20;
+/// For each source node, when nothing settles: its row of candidates, and its share of the open rows.
+const BYTES_PER_ROW: usize = 320;
 /// What direction or weights add to that.
 const BYTES_PER_ARC: usize = 16;
 /// The links that a contest has for each edge, where every node is in doubt.
@@ -23,12 +25,13 @@ pub fn cost(shapes: [Shape; 2], knowledge: &Knowledge) -> (u64, f64) {
         let arcs = if shape.directed || shape.weighted { BYTES_PER_ARC } else { 0 };
         BYTES_PER_NODE * shape.nodes + (BYTES_PER_EDGE + arcs) * shape.edges
     };
-    // A dense pass and a contest never exist at the same time.
+    // A dense pass, full rows and a full contest never exist at the same time.
     let dense = MATRICES * size_of::<f32>() * (source.nodes * target.nodes).min(LARGEST_CORE.pow(2));
     let links = BYTES_PER_LINK * (LINKS_PER_EDGE * source.edges).min(most_links(source.edges) / 2);
     let features: usize =
         knowledge.features.iter().flatten().map(|table| size_of_val(&table.values[..])).sum();
     let tables = 3 * features + 4 * size_of_val(&knowledge.prior[..]);
-    let bytes = shapes.iter().map(graph).sum::<usize>() + dense.max(links) + tables;
+    let bytes =
+        shapes.iter().map(graph).sum::<usize>() + dense.max(links).max(BYTES_PER_ROW * source.nodes) + tables;
     (bytes as u64, (source.edges + target.edges) as f64 * SECONDS_PER_EDGE)
 }

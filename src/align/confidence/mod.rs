@@ -66,10 +66,9 @@ pub fn assess(
     let confidence_of = |node: usize| {
         let Overlap { conserved, anchored, .. } = overlaps[node];
         let differing = 1.0 - (conserved as f32 + 1.0) / (anchored[0].min(anchored[1]) as f32 + 1.0);
-        // The attempt that found a pair is no witness for it.
+        // The attempt that found a pair is no witness for it. The votes already hold half of the doubt in the whole.
         let support = (votes.agreed[node] - 1.0).max(0.0) + OWN_SUPPORT;
-        let whole = if votes.fresh[node] >= 2 { whole.sqrt() } else { whole };
-        local[node] * (1.0 - MODEL_DOUBT * differing * differing) * whole * support
+        local[node] * (1.0 - MODEL_DOUBT * differing * differing) * whole.sqrt() * support
             / (support + votes.against[node])
     };
     let mut confidence: Vec<f32> = (0..local.len()).map(confidence_of).collect();

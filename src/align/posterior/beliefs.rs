@@ -14,6 +14,8 @@ use crate::align::run::Run;
 use crate::align::side::Side;
 use crate::graph::{NO_NODE, NodeId};
 
+/// New rows replace the old this many at a time, so that a large graph never holds both in full.
+const ROWS_AT_ONCE: usize = 1 << 16;
 const SINKHORN_SWEEPS: usize = 8;
 /// A node puts this weight on its score, divided by one plus this times the root of its degree:
 /// its edges repeat each other's news, the more so the more it has.
@@ -150,21 +152,23 @@ impl<'a> Beliefs<'a> {
             .copied()
             .filter(|&node| std::mem::take(&mut self.awake[node as usize]))
             .collect();
-        let search = Search {
-            model: self.model,
-            open: Some(&self.open),
-            anchored: &self.anchored,
-            budget: walk_budget(self.rows.len()),
-            hasty: false,
-            lenience,
-            salt: self.salt,
-        };
-        let rows = self
-            .walkers
-            .map(self.model, &awake, run, |walker, node| self.new_row(walker, &search, node, sharpness));
-        run.check()?;
-        for (&node, row) in awake.iter().zip(rows) {
-            self.rows[self.slot[node as usize] as usize] = row;
+        for part in awake.chunks(ROWS_AT_ONCE) {
+            let search = Search {
+                model: self.model,
+                open: Some(&self.open),
+                anchored: &self.anchored,
+                budget: walk_budget(self.rows.len()),
+                hasty: false,
+                lenience,
+                salt: self.salt,
+            };
+            let rows = self
+                .walkers
+                .map(self.model, part, run, |walker, node| self.new_row(walker, &search, node, sharpness));
+            run.check()?;
+            for (&node, row) in part.iter().zip(rows) {
+                self.rows[self.slot[node as usize] as usize] = row;
+            }
         }
         let side = self.model.problem.sides[0];
         self.allowance -= awake
