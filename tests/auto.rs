@@ -196,11 +196,13 @@ fn many_kinds_of_graph_align_under_noise_with_honest_confidence() {
 
 #[test]
 fn graphs_that_give_nothing_to_go_on_are_called_unreliable() {
+    let islands = |first: u64| side_by_side((first..first + 40).map(|seed| uniform(20, 60, seed)));
     let cases = [
         ("uniform", Case::new(uniform(400, 1600, 1), uniform(400, 1600, 2))),
         ("dense", Case::new(uniform(100, 1800, 1), uniform(100, 1800, 2))),
         ("hubs", Case::new(with_hubs(400, 3, 1), with_hubs(400, 3, 2))),
         ("meshes", Case::new(mesh(300, 1), mesh(300, 2))),
+        ("islands", Case::new(islands(0), islands(1000))),
         ("trees", Case::new(tree(400, 1), tree(400, 2))),
         ("a clique with holes", Case::noisy(&clique(80), 0.02)),
         ("a grid with holes", Case::noisy(&grid(20), 0.02)),

@@ -9,6 +9,9 @@ use super::kinds::{self, Kind};
 use super::{Plan, closure};
 use crate::graph::{Adjacency, Graph, NodeId};
 
+/// Components of up to this many nodes are small enough to be compared, and judged, whole.
+pub const LARGEST_ISLAND: usize = 150;
+
 /// Nodes are numbered by falling degree, so the hubs are a prefix and hot rows share cache.
 /// Equal degrees are ordered by a seeded hash that differs between the sides: a tie broken by
 /// position is then a fair draw, and owes nothing to names or line order.
@@ -74,6 +77,28 @@ impl Side {
     #[inline]
     pub fn neighbours(&self, node: NodeId) -> &[NodeId] {
         self.adjacency.neighbours(node)
+    }
+
+    /// The connected groups of the included nodes, each led by its node of highest degree.
+    pub fn components(&self, includes: impl Fn(NodeId) -> bool) -> Vec<Vec<NodeId>> {
+        let mut pending: Vec<bool> = self.adjacency.nodes().map(includes).collect();
+        let mut components = Vec::new();
+        for start in self.adjacency.nodes() {
+            if !std::mem::take(&mut pending[start as usize]) {
+                continue;
+            }
+            let (mut nodes, mut next) = (vec![start], 0);
+            while let Some(&node) = nodes.get(next) {
+                next += 1;
+                nodes.extend(
+                    self.neighbours(node)
+                        .iter()
+                        .filter(|&&other| std::mem::take(&mut pending[other as usize])),
+                );
+            }
+            components.push(nodes);
+        }
+        components
     }
 
     /// Each node's value averaged with those of its neighbours.

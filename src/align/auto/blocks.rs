@@ -3,12 +3,10 @@
 use crate::align::hash::combine;
 use crate::align::model::Problem;
 use crate::align::pairing::Pairing;
-use crate::align::side::Side;
-use crate::graph::NodeId;
+use crate::align::side::{LARGEST_ISLAND, Side};
+use crate::graph::{NO_NODE, NodeId};
 
-/// Components of up to this many nodes are compared whole, with others of about their size.
-const LARGEST_ISLAND: usize = 150;
-/// The nodes of each side in a block of such components, and the most blocks that one attempt takes on.
+/// The nodes of each side in a block of small components, and the most blocks that one attempt takes on.
 const ISLAND_BLOCK: usize = 1000;
 const MOST_ISLAND_BLOCKS: usize = 32;
 
@@ -95,22 +93,12 @@ pub fn arbitrary_starts(problem: &Problem, pairing: &Pairing) -> Vec<(NodeId, No
 
 /// The connected groups of unmatched nodes, and whether each touches a matched node.
 fn free_components(side: &Side, partners: &[NodeId]) -> Vec<(Vec<NodeId>, bool)> {
-    let is_free = |node: NodeId| partners[node as usize] == crate::graph::NO_NODE;
-    let mut pending: Vec<bool> = side.adjacency.nodes().map(is_free).collect();
-    let mut components = Vec::new();
-    for start in side.adjacency.nodes() {
-        if !std::mem::take(&mut pending[start as usize]) {
-            continue;
-        }
-        let (mut nodes, mut next, mut anchored) = (vec![start], 0, false);
-        while let Some(&node) = nodes.get(next) {
-            next += 1;
-            anchored |= !side.neighbours(node).iter().copied().all(is_free);
-            nodes.extend(
-                side.neighbours(node).iter().filter(|&&other| std::mem::take(&mut pending[other as usize])),
-            );
-        }
-        components.push((nodes, anchored));
-    }
-    components
+    let is_free = |node: NodeId| partners[node as usize] == NO_NODE;
+    let is_anchored =
+        |nodes: &[NodeId]| nodes.iter().any(|&node| !side.neighbours(node).iter().copied().all(is_free));
+    let with_anchoring = |nodes: Vec<NodeId>| {
+        let anchored = is_anchored(&nodes);
+        (nodes, anchored)
+    };
+    side.components(is_free).into_iter().map(with_anchoring).collect()
 }

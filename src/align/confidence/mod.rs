@@ -5,6 +5,7 @@
 //! whether the graphs are related at all.
 
 mod doubt;
+mod islands;
 mod rivals;
 mod twins;
 
@@ -72,6 +73,7 @@ pub fn assess(
             / (support + votes.against[node])
     };
     let mut confidence: Vec<f32> = (0..local.len()).map(confidence_of).collect();
+    islands::doubt_chance_fits(problem, pairing, &overlaps, |u, v| model.hints(u, v), &mut confidence);
     let found: Vec<usize> =
         pairing.pairs().filter(|pair| !problem.is_seed(pair.0)).map(|pair| pair.0 as usize).collect();
     let is_significant =

@@ -65,7 +65,7 @@ impl Model<'_> {
 }
 
 /// In nats, summed over all places, of which `taken` hold an edge on each side and `both` on both.
-fn mutual_information(both: f64, taken: [f64; 2], places: f64) -> f64 {
+pub fn mutual_information(both: f64, taken: [f64; 2], places: f64) -> f64 {
     let sum = |counts: &[f64]| {
         counts.iter().filter(|&&count| count > 0.0).map(|count| count * (count / places).ln()).sum::<f64>()
     };

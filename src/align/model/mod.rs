@@ -13,7 +13,7 @@ mod problem;
 mod rough;
 mod seeds;
 
-pub use evidence::Evidence;
+pub use evidence::{Evidence, mutual_information};
 pub use problem::{Problem, Uses};
 pub use rough::rough_ln;
 
