@@ -31,11 +31,15 @@ def with_scipy(files: list[Path], size: int) -> Numbers:
     matrices = np.zeros((2, size, size))
     for matrix, edges in zip(matrices, map(read, files), strict=True):
         matrix[edges[:, 0], edges[:, 1]] = matrix[edges[:, 1], edges[:, 0]] = 1
-    return np.asarray(quadratic_assignment(*matrices, options={"maximize": True}).col_ind, dtype=np.int64)
+    return np.asarray(
+        quadratic_assignment(*matrices, options={"maximize": True}).col_ind, dtype=np.int64
+    )
 
 
 def with_iteralign(binary: str, files: list[Path], size: int) -> Numbers:
-    output = subprocess.run([binary, "align", *files], capture_output=True, text=True, check=True).stdout
+    output = subprocess.run(
+        [binary, "align", *files], capture_output=True, text=True, check=True
+    ).stdout
     partner = np.full(size, -1, dtype=np.int64)
     for row in csv.DictReader(output.splitlines()):
         partner[int(row["source"])] = int(row["target"])
@@ -45,7 +49,10 @@ def with_iteralign(binary: str, files: list[Path], size: int) -> Numbers:
 def measure(aligner: Aligner, pair: Path, seed: int) -> tuple[float, float]:
     """Accuracy, and seconds from the files to the matches."""
     rng = np.random.default_rng(seed)
-    graphs, truth = [read(pair / f"{side}.edges") for side in ("source", "target")], read(pair / "truth.tsv")
+    graphs, truth = (
+        [read(pair / f"{side}.edges") for side in ("source", "target")],
+        read(pair / "truth.tsv"),
+    )
     size = int(max(edges.max() for edges in graphs)) + 1
     names = [rng.permutation(size) for _ in graphs]
     with tempfile.TemporaryDirectory() as folder:
@@ -64,7 +71,9 @@ def main(binary: str, data: str, *pairs: str) -> None:
     for pair in pairs:
         cells = [pair]
         for aligner in aligners:
-            runs = [measure(aligner, Path(data, "pairs", pair), seed) for seed in range(SCRAMBLINGS)]
+            runs = [
+                measure(aligner, Path(data, "pairs", pair), seed) for seed in range(SCRAMBLINGS)
+            ]
             cells += [f"{statistics.mean(run[0] for run in runs):.3f}"]
             cells += [f"{statistics.median(run[1] for run in runs):.2f}"]
         print(f"| {' | '.join(cells)} |", flush=True)

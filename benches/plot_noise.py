@@ -18,9 +18,16 @@ def main(output: str, *sweeps: str) -> None:
         panel = figure.add_subplot(1, len(sweeps), number)
         for method, (colour, marker) in STYLES.items():
             own = [row for row in rows if row["method"] == method]
-            noise, accuracy = ([float(row[column]) for row in own] for column in ("percent_removed", "hits_at_1"))
+            noise, accuracy = (
+                [float(row[column]) for row in own] for column in ("percent_removed", "hits_at_1")
+            )
             panel.plot(noise, accuracy, color=colour, marker=marker, markersize=4, label=method)
-        panel.set(title=sweep.stem, xlabel="Edges removed (%)", ylabel="Nodes matched right", ylim=(-0.02, 1.02))
+        panel.set(
+            title=sweep.stem,
+            xlabel="Edges removed (%)",
+            ylabel="Nodes matched right",
+            ylim=(-0.02, 1.02),
+        )
         panel.grid(alpha=0.3)
         panel.legend(frameon=False)
     figure.savefig(output, metadata={"Date": None})

@@ -78,7 +78,9 @@ def measure(binary: str, shape: str, nodes: int, folder: Path) -> str:
     matches = np.loadtxt(files[2], np.int64, delimiter=",", skiprows=1, usecols=(0, 1), ndmin=2)
     right = np.sum(np.argsort(names[0])[matches[:, 0]] == np.argsort(names[1])[matches[:, 1]])
     size = len(np.unique(edges))
-    return f"| {shape} | {size:,} | {len(edges):,} | {right / size:.3f} | {reliable} | {seconds:.1f} |"
+    return (
+        f"| {shape} | {size:,} | {len(edges):,} | {right / size:.3f} | {reliable} | {seconds:.1f} |"
+    )
 
 
 def main(binary: str, nodes: str, *shapes: str) -> None:
