@@ -1,6 +1,7 @@
-"""Runs SciPy's quadratic_assignment and `iteralign align` on the same scrambled pairs, and prints a Markdown table.
+"""Runs SciPy's quadratic_assignment and `iteralign align` on the same scrambled pairs.
 
-Usage: beside_scipy.py BINARY DATA PAIR..., where DATA/pairs/PAIR holds source.edges, target.edges and truth.tsv.
+Usage: beside_scipy.py BINARY DATA PAIR...
+DATA/pairs/PAIR holds source.edges, target.edges and truth.tsv. It prints a Markdown table.
 """
 
 import csv
@@ -31,9 +32,8 @@ def with_scipy(files: list[Path], size: int) -> Numbers:
     matrices = np.zeros((2, size, size))
     for matrix, edges in zip(matrices, map(read, files), strict=True):
         matrix[edges[:, 0], edges[:, 1]] = matrix[edges[:, 1], edges[:, 0]] = 1
-    return np.asarray(
-        quadratic_assignment(*matrices, options={"maximize": True}).col_ind, dtype=np.int64
-    )
+    result = quadratic_assignment(matrices[0], matrices[1], options={"maximize": True})
+    return np.asarray(result.col_ind, dtype=np.int64)
 
 
 def with_iteralign(binary: str, files: list[Path], size: int) -> Numbers:

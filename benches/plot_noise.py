@@ -1,4 +1,4 @@
-"""Draws the accuracy benchmark's noise sweeps: plot_noise.py OUT.svg SWEEP.tsv..., one panel for each sweep."""
+"""Draws a panel for each of the benchmark's noise sweeps: plot_noise.py OUT.svg SWEEP.tsv..."""
 
 import csv
 import sys

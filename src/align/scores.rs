@@ -176,7 +176,7 @@ mod tests {
                 .map(|edge| edge.ends)
                 .collect()
         };
-        assert_eq!(ends(false, [0, 0]), [[2, 3]]);
+        assert_eq!(ends(false, 0), [[2, 3]]);
         assert_eq!(ends(true, 0), [[1, 0], [2, 1], [2, 3]]);
         assert_eq!(ends(true, 2), [[2, 1], [2, 3]]);
     }
