@@ -147,6 +147,20 @@ test("unrelated graphs get a warning and the server's advice", async (t) => {
   await page.getByText((await server.get(job)).summary.advice).waitFor();
 });
 
+test("the chart is not drawn while it has no room, and comes back", async (t) => {
+  const { page } = await open(t, browser);
+  await runExample(page);
+  await page.locator(".step").first().waitFor();
+  for (const display of ["none", ""]) {
+    const narrowest = await page.locator(".chart").evaluate(async (chart, display) => {
+      chart.style.display = display;
+      for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+      return Math.min(...Array.from(chart.querySelectorAll("rect"), (bar) => +bar.getAttribute("width")));
+    }, display);
+    assert(narrowest > 0 && narrowest < Infinity, `a bar is ${narrowest} wide`);
+  }
+});
+
 test("names stay text, and long ones fit a phone", async (t) => {
   const { page, server } = await open(t, browser, { viewport: { width: 360, height: 740 } });
   const names = ["<b>bold</b>", "a&b=c?d#e %2F+", "\"quoted\" 'name'", "名前 🙂", "long".repeat(100)];

@@ -39,6 +39,8 @@ export function convergence(total, signal) {
 /** @param {Canvas} svg @param {number} width @param {Iteration[]} iterations @param {number} total */
 function draw(svg, width, iterations, total) {
   const right = width - MARGIN.right;
+  // A hidden or removed chart has no width. It is drawn again when it gets one.
+  if (right <= MARGIN.left) return;
   const steps = merge(iterations, Math.max(1, (right - MARGIN.left) / NARROWEST_BAR));
   const last = steps.at(-1);
   const end = Math.max(last?.last ?? 0, 4);
