@@ -7,6 +7,11 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use axum::Router;
+use axum::body::HttpBody;
+use axum::extract::Request;
+use axum::http::{HeaderValue, header};
+use axum::middleware::{Next, from_fn};
+use axum::response::Response;
 use axum::serve::Listener;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -34,6 +39,7 @@ pub struct Clients {
 /// Serves until `stop`, and then until the requests in flight have been answered.
 pub async fn serve(mut listener: TcpListener, router: Router, clients: Clients, stop: CancellationToken) {
     let (connections, places) = (TaskTracker::new(), Arc::new(Semaphore::new(clients.connections)));
+    let router = router.layer(from_fn(announce_close));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(clients.timeout).max_buf_size(BUFFER_BYTES);
     loop {
@@ -60,6 +66,17 @@ pub async fn serve(mut listener: TcpListener, router: Router, clients: Clients, 
     drop(listener);
     connections.close();
     connections.wait().await;
+}
+
+/// A refusal may leave the body unread, which ends the connection. A client that was not told would
+/// send its next request there, and lose it.
+async fn announce_close(request: Request, next: Next) -> Response {
+    let has_body = !request.body().is_end_stream();
+    let mut response = next.run(request).await;
+    if has_body && !response.status().is_success() {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    response
 }
 
 /// Most clients send a whole body before they read. Closing on one would reset the connection, and

@@ -64,15 +64,31 @@ fn the_upload_memory_bounds_what_a_file_may_grow_into() {
 
 #[test]
 fn a_stalled_upload_holds_its_place_only_until_it_times_out() {
-    let server = Server::start(&["--max-uploads", "1", "--client-timeout-seconds", "2"]);
-    let mut stalled =
-        open(&server, "POST /graphs HTTP/1.1\r\nContent-Length: 99\r\nExpect: 100-continue\r\n\r\n");
-    stalled.read_exact(&mut [0; b"HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
+    let stall = |timeout| {
+        let server = Server::start(&["--max-uploads", "1", "--client-timeout-seconds", timeout]);
+        let mut stalled =
+            open(&server, "POST /graphs HTTP/1.1\r\nContent-Length: 99\r\nExpect: 100-continue\r\n\r\n");
+        stalled.read_exact(&mut [0; b"HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
+        (server, stalled)
+    };
+    let (server, _stalled) = stall("3600");
     let refused = upload(&server, "a b\n");
     refused.problem(429, "too_many_uploads");
     assert!(refused.header("retry-after").is_some());
+
+    let (server, stalled) = stall("2");
     assert!(rest(stalled).starts_with("HTTP/1.1 408"));
     assert!(rest(open(&server, "POST /graphs HTTP/1.0\r\nContent-Length: 4\r\n\r\na b\n")).contains(" 201 "));
+}
+
+#[test]
+fn a_refusal_that_ends_the_connection_says_so() {
+    let server = Server::start(&[]);
+    for path in ["/graphs?unknown=1", "/nothing"] {
+        let said = rest(open(&server, &format!("POST {path} HTTP/1.1\r\nContent-Length: 4\r\n\r\n")));
+        assert!(said.contains("connection: close"), "{said}");
+    }
+    assert_eq!(server.get("/nothing").header("connection"), None);
 }
 
 #[test]
