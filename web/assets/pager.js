@@ -14,9 +14,16 @@ export function pager(pageSize, place, load) {
   /** @type {string | null} */
   let next = null;
   const position = h("span", { className: "muted", role: "status" });
-  const back = action("Previous", place, () => show(trail.slice(0, -1)));
-  const forward = action("Next", place, () => show(next ? [...trail, next] : trail));
+  const back = action("Previous", place, () => showInTurn(() => trail.slice(0, -1)));
+  const forward = action("Next", place, () => showInTurn(() => (next ? [...trail, next] : trail)));
   back.disabled = forward.disabled = true;
+  let latest = Promise.resolve();
+
+  /** One load at a time, or a slow answer would replace a newer one. @param {() => string[]} wanted */
+  function showInTurn(wanted) {
+    const start = () => show(wanted());
+    return (latest = latest.then(start, start));
+  }
 
   /** @param {string[]} wanted @returns {Promise<void>} */
   async function show(wanted) {
@@ -31,5 +38,5 @@ export function pager(pageSize, place, load) {
     forward.disabled = !next;
   }
 
-  return { element: h("div", "row pager", position, back, forward), refresh: () => show(trail) };
+  return { element: h("div", "row pager", position, back, forward), refresh: () => showInTurn(() => trail) };
 }

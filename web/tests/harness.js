@@ -12,6 +12,8 @@ import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const BINARY = process.env.ITERALIGN_BINARY ?? join(ROOT, "target/debug/iteralign");
+/** Only a test that has already failed waits this long. */
+const PATIENCE_MS = 120_000;
 
 export function launchBrowser() {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
@@ -82,7 +84,10 @@ export class Server {
 export async function open(test, browser, { flags = [], ...options } = {}) {
   const server = await new Server().start(...flags);
   const context = await browser.newContext({ baseURL: server.url, ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
+  const rate = Number(process.env.SLOWDOWN ?? 1);
+  if (rate > 1) await (await context.newCDPSession(page)).send("Emulation.setCPUThrottlingRate", { rate });
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => {

@@ -96,6 +96,19 @@ test("the list cancels and deletes, and asks before deleting", async (t) => {
   assert.equal((await server.get(job)).code, "not_found");
 });
 
+test("a slow refresh of the list does not undo a click", async (t) => {
+  const { page, server } = await open(t, browser, { flags: ["--workers", "0"] });
+  for (let job = 0; job < 16; job++) await server.submit(graphs(10));
+  await page.goto("/#/jobs");
+  await page.getByText("Rows 1–15").waitFor();
+  const refresh = await new Promise((resolve) => page.route(/jobs\?limit=15$/, resolve, { times: 1 }));
+  await click(page, "Next");
+  await refresh.continue();
+  // The second of these can only be a refresh that began after the slow one had ended.
+  for (let loads = 0; loads < 2; loads++) await page.waitForResponse(/cursor=/);
+  await page.getByText("Rows 16–16").waitFor();
+});
+
 test("the spec's browser works offline, and calls the server", async (t) => {
   const { page, server } = await open(t, browser);
   await page.goto("/");

@@ -9,6 +9,11 @@ const browser = await launchBrowser();
 after(() => browser.close());
 
 const heading = (page, name) => page.getByRole("heading", { name }).waitFor();
+const headingSurvivesReload = async (page, name) => {
+  await heading(page, name);
+  await page.reload();
+  await heading(page, name);
+};
 const rows = (page, number) =>
   page.waitForFunction((number) => document.querySelectorAll("tr.selectable").length === number, number);
 const sources = (page) => page.locator("tbody a").allTextContents();
@@ -70,8 +75,7 @@ test("a match shows its edges, twins and candidates, and its link survives a rel
   await page.getByRole("searchbox").fill(twin);
   await rows(page, 1);
   await page.locator("tbody tr").click();
-  await page.reload();
-  await heading(page, `${twin} → ${around.target.nodes[0].name}`);
+  await headingSurvivesReload(page, `${twin} → ${around.target.nodes[0].name}`);
   assert.equal(await page.getByRole("searchbox").inputValue(), twin);
   await page.getByText(`Structure cannot tell ${twin} from ${around.source.interchangeable[0]}`).waitFor();
   assert.deepEqual(
@@ -177,8 +181,7 @@ test("names stay text, and long ones fit a phone", async (t) => {
   await rows(page, names.length);
   for (const name of names) {
     await page.locator("tbody").getByRole("link", { name }).click();
-    await page.reload();
-    await heading(page, `${name} → ${name}`);
+    await headingSurvivesReload(page, `${name} → ${name}`);
     assert.equal(await page.locator("main b").count(), 0);
     await fits();
   }
