@@ -1,27 +1,36 @@
 //! Named points at which a test can make the process fail. A release build has none.
 //!
 //! `ITERALIGN_FAULT=kill@before-finish` names an action (`kill`, `freeze` or `panic`) and a point.
-//! Each commit has a `before-` and an `after-` point.
+//! Each commit has a `before-` and an `after-` point. `hold@seed-5` keeps the jobs with that
+//! `random_seed` from ending, so that no test depends on how long one takes. Commas part several.
 
 use std::fmt::Arguments;
+use std::sync::LazyLock;
+use std::time::Duration;
 
-#[cfg(not(all(debug_assertions, unix)))]
-pub fn point(_: Arguments) {}
-
-#[cfg(all(debug_assertions, unix))]
 pub fn point(name: Arguments) {
-    use std::sync::LazyLock;
-
-    static FAULT: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("ITERALIGN_FAULT").ok());
-    let Some((action, point)) = FAULT.as_ref().and_then(|fault| fault.split_once('@')) else { return };
-    if point != name.to_string() {
-        return;
+    for action in actions(name) {
+        match action {
+            "hold" => {}
+            #[cfg(unix)]
+            "kill" | "freeze" => {
+                // SAFETY: the call takes no pointer.
+                unsafe { libc::raise(if action == "kill" { libc::SIGKILL } else { libc::SIGSTOP }) };
+            }
+            _ => panic!("a fault was injected at {name}"),
+        }
     }
-    let signal = match action {
-        "kill" => libc::SIGKILL,
-        "freeze" => libc::SIGSTOP,
-        _ => panic!("a fault was injected at {point}"),
-    };
-    // SAFETY: the call takes no pointer.
-    unsafe { libc::raise(signal) };
+}
+
+pub fn hold(name: Arguments, is_released: impl Fn() -> bool) {
+    while actions(name).any(|action| action == "hold") && !is_released() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn actions(name: Arguments) -> impl Iterator<Item = &'static str> {
+    static FAULTS: LazyLock<Option<String>> =
+        LazyLock::new(|| std::env::var("ITERALIGN_FAULT").ok().filter(|_| cfg!(debug_assertions)));
+    let faults = FAULTS.iter().flat_map(|faults| faults.split(',')).filter_map(|fault| fault.split_once('@'));
+    faults.filter(move |(_, point)| *point == name.to_string()).map(|(action, _)| action)
 }

@@ -85,8 +85,11 @@ impl Attempt<'_> {
         let evidence = self.persist(|| store.evidence(self.claim)).await?;
         let (settings, mailbox) = (self.claim.settings.clone(), self.mailbox.clone());
         let align = move || {
-            fault::point(format_args!("seed-{}", settings.random_seed.unwrap_or_default()));
-            job::run([&source, &target], &settings, &evidence, &*mailbox)
+            let seed = settings.random_seed.unwrap_or_default();
+            fault::point(format_args!("seed-{seed}"));
+            let outcome = job::run([&source, &target], &settings, &evidence, &*mailbox);
+            fault::hold(format_args!("seed-{seed}"), || mailbox.cancelled());
+            outcome
         };
         match pool.run(align).await {
             Ok(Ok((alignment, report))) => {

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::harness::{Database, Server, eventually};
-use crate::mishaps::{SHORT_LEASE, Worker, lasting_job, outcome, signal, undisturbed};
+use crate::harness::{Database, Server, eventually, faulty};
+use crate::mishaps::{HOLD, Worker, freeze, lasting_job, outcome, signal, undisturbed};
 use crate::samples::{Pair, endless_job, small_job};
 
 const API_ALONE: &[&str] = &["--workers", "0"];
@@ -71,7 +71,7 @@ fn an_idle_worker_is_woken_for_a_new_job() {
 fn the_job_of_a_killed_worker_ends_alike_elsewhere() {
     let Some(api) = api() else { return };
     let job = api.submit(&lasting_job());
-    let doomed = Worker::on(&api.database, &["--threads", "1"]);
+    let doomed = Worker::launch(faulty(HOLD), &api.database, &[]);
     api.wait_for_progress(&job);
     drop(doomed);
     // Read from the lease, so that the default is tested and the machine's load is not.
@@ -87,18 +87,22 @@ fn the_job_of_a_killed_worker_ends_alike_elsewhere() {
 fn a_worker_that_wakes_after_its_lease_cannot_write() {
     let Some(api) = api() else { return };
     let job = api.submit(&lasting_job());
-    let frozen = Worker::on(&api.database, &["--threads", "1", "--lease-seconds", "2"]);
+    let frozen = Worker::launch(faulty(HOLD), &api.database, &["--lease-seconds", "2"]);
     api.wait_for_progress(&job);
-    signal(&frozen.0, libc::SIGSTOP);
-    eventually("the job is taken away", || (api.get(&job).expect(200)["status"] == "queued").then_some(()));
+    freeze(&frozen.0);
+    // On a busy machine so short a lease may also have run out before.
+    let taken_away = || Some(api.get(&job).expect(200)).filter(|job| job["status"] == "queued");
+    let next_attempt = eventually("the job is taken away", taken_away)["attempts"].as_u64().unwrap() + 1;
 
     // The job is running again when the first worker wakes, so only the attempt's number stops it.
     let heir = Worker::on(&api.database, &["--threads", "1", "--lease-seconds", "3600"]);
-    eventually("the job is retaken", || (api.get(&job).expect(200)["status"] == "running").then_some(()));
+    eventually("the job is retaken", || {
+        (api.get(&job).expect(200)["attempts"] == next_attempt).then_some(())
+    });
     signal(&frozen.0, libc::SIGCONT);
     api.database.wait_for_log("given to another worker");
     assert_eq!(outcome(&api, &job), undisturbed(&lasting_job()));
-    assert_eq!(api.wait(&job)["attempts"], 2);
+    assert_eq!(api.wait(&job)["attempts"], next_attempt);
     api.database.assert_sound();
     drop(heir);
     api.run(&small_job());
@@ -111,6 +115,6 @@ fn a_worker_leaves_a_job_that_is_too_large_for_it_to_another() {
     let large = api.submit(&endless_job());
     api.run(&small_job());
     assert_eq!(api.get(&large).expect(200)["attempts"], 0);
-    let _large = Worker::on(&api.database, SHORT_LEASE);
+    let _large = Worker::on(&api.database, &[]);
     api.wait_for_progress(&large);
 }

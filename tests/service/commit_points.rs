@@ -5,8 +5,10 @@ use std::sync::{Arc, LazyLock};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Database, Server, eventually, path_of};
-use crate::mishaps::{SHORT_LEASE, Worker, bulky_graph, faulty, lasting_job, outcome, signal, undisturbed};
+use crate::harness::{Database, Server, eventually, faulty, path_of};
+use crate::mishaps::{
+    HOLD, SHORT_LEASE, Worker, bulky_graph, lasting_job, outcome, signal, undisturbed, wait_until_frozen,
+};
 use crate::samples::{Pair, endless_job, small_job};
 
 const IDLE: &[&str] = &["--workers", "0"];
@@ -15,7 +17,9 @@ static EXPECTED: LazyLock<Value> = LazyLock::new(|| undisturbed(&lasting_job()))
 
 /// Starts a server, calls it, and waits until it has died at `point`.
 fn die_at(point: &str, database: &Arc<Database>, flags: &[&str], call: impl FnOnce(&Server)) {
-    let mut server = Server::launch(faulty(&format!("kill@{point}")), database.clone(), flags);
+    // A job that ends at once commits no progress.
+    let hold = if point.ends_with("advance") { HOLD } else { "" };
+    let mut server = Server::launch(faulty(&format!("kill@{point},{hold}")), database.clone(), flags);
     call(&server);
     assert_eq!(eventually(point, || server.process.try_wait().unwrap()).signal(), Some(libc::SIGKILL));
 }
@@ -163,10 +167,7 @@ fn a_worker_that_freezes_while_it_publishes_holds_nothing_up_and_publishes_nothi
         return;
     }
     let frozen = Worker::launch(faulty("freeze@before-finish"), &database, SHORT_LEASE);
-    let state = format!("/proc/{}/status", frozen.0.id());
-    eventually("it freezes", || {
-        std::fs::read_to_string(&state).unwrap().contains("T (stopped)").then_some(())
-    });
+    wait_until_frozen(&frozen.0);
     let server = Server::on(database, SHORT_LEASE);
     let published = server.wait(&job);
     assert_eq!(published["attempts"], 2);

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Database, Server, path_of};
-use crate::mishaps::{SHORT_LEASE, lasting_job, outcome, signal, undisturbed};
+use crate::harness::{Database, Server, faulty, path_of};
+use crate::mishaps::{HOLD, SHORT_LEASE, lasting_job, outcome, signal, undisturbed};
 use crate::samples::{Pair, small_job};
 
 #[test]
@@ -66,7 +66,7 @@ fn every_accepted_job_ends_once_and_alike_across_200_random_kills() {
 
 #[test]
 fn sigterm_waits_for_no_stalled_client_and_the_job_ends_alike_later() {
-    let mut server = Server::start(&["--lease-seconds", "3600", "--threads", "1"]);
+    let mut server = Server::launch(faulty(HOLD), Database::new(), &["--lease-seconds", "3600"]);
     let mut stalled = TcpStream::connect(server.url.strip_prefix("http://").unwrap()).unwrap();
     stalled.write_all(b"POST /graphs HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\na,b").unwrap();
     let job = server.submit(&lasting_job());

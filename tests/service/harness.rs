@@ -14,11 +14,20 @@ use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 use tempfile::TempDir;
 use ureq::http::{HeaderMap, Request};
 
+use crate::samples::ENDLESS_SEED;
+
 pub const BINARY: &str = env!("CARGO_BIN_EXE_iteralign");
 /// Only a test that has already failed waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub type Headers<'a> = &'a [(&'a str, &'a str)];
+
+/// The binary, with faults such as `kill@before-finish`, which only a debug build heeds.
+pub fn faulty(faults: &str) -> Command {
+    let mut command = Command::new(BINARY);
+    command.env("ITERALIGN_FAULT", format!("hold@seed-{ENDLESS_SEED},{faults}"));
+    command
+}
 
 /// A database that lasts as long as any server on it.
 pub struct Database {
@@ -85,7 +94,7 @@ impl Server {
     }
 
     pub fn on(database: Arc<Database>, flags: &[&str]) -> Self {
-        Self::launch(Command::new(BINARY), database, flags)
+        Self::launch(faulty(""), database, flags)
     }
 
     /// `command` runs the binary with the arguments that are added here.

@@ -147,7 +147,7 @@ fn a_running_job_shows_its_iterations_and_keeps_them_when_cancelled() {
 #[test]
 fn a_time_limit_gives_the_best_result_so_far() {
     let (server, mut request) = (Server::start(&[]), endless_job());
-    request["time_limit_seconds"] = json!(0.2);
+    (request["time_limit_seconds"], request["random_seed"]) = (json!(0.2), json!(0));
     let (path, job) = server.run(&request);
     assert_eq!(job["summary"]["time_limit_reached"], true);
     server.send("POST", &format!("{path}/cancel"), &[], "").problem(409, "job_finished");

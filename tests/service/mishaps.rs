@@ -6,25 +6,21 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor, Row};
 
-use crate::harness::{BINARY, Database, Server, eventually};
+use crate::harness::{BINARY, Database, Server, eventually, faulty};
 use crate::samples::Pair;
 
 /// On PostgreSQL only the end of a lease frees a dead worker's job. However often a slow machine
 /// lets a lease run out, no job may fail for it.
 pub const SHORT_LEASE: &[&str] = &["--lease-seconds", "1", "--max-attempts", "1000"];
 
-/// The binary, with a fault such as `kill@before-finish`.
-#[cfg(debug_assertions)]
-pub fn faulty(fault: &str) -> Command {
-    let mut command = Command::new(BINARY);
-    command.env("ITERALIGN_FAULT", fault);
-    command
+/// A job that commits progress before its result, and yet ends soon.
+pub fn lasting_job() -> Value {
+    Pair::new(1500)
+        .request(json!({"method": "fast", "batch": 8, "first_batch": 8, "steps": 32, "random_seed": 5}))
 }
 
-/// A job that is certain to commit progress before its result, and yet ends soon.
-pub fn lasting_job() -> Value {
-    Pair::new(1500).request(json!({"method": "fast", "batch": 8, "first_batch": 8, "steps": 32}))
-}
+/// The fault of a process that must still be running [`lasting_job`] when the test gets to hurt it.
+pub const HOLD: &str = "hold@seed-5";
 
 /// A graph of about this many bytes that is quick to read.
 pub fn bulky_graph(bytes: usize) -> String {
@@ -116,7 +112,7 @@ pub struct Worker(pub Child);
 
 impl Worker {
     pub fn on(database: &Arc<Database>, flags: &[&str]) -> Self {
-        Self::launch(Command::new(BINARY), database, flags)
+        Self::launch(faulty(""), database, flags)
     }
 
     pub fn launch(mut command: Command, database: &Arc<Database>, flags: &[&str]) -> Self {
@@ -136,4 +132,18 @@ impl Drop for Worker {
 pub fn signal(process: &Child, signal: i32) {
     // SAFETY: the call takes no pointer.
     assert_eq!(unsafe { libc::kill(process.id() as i32, signal) }, 0);
+}
+
+/// Sends SIGSTOP, and waits until it has reached every thread.
+pub fn freeze(process: &Child) {
+    signal(process, libc::SIGSTOP);
+    wait_until_frozen(process);
+}
+
+pub fn wait_until_frozen(process: &Child) {
+    let (id, flags) = (process.id() as i32, libc::WUNTRACED | libc::WNOHANG);
+    // SAFETY: the pointer for the status may be null.
+    eventually("it freezes", || {
+        (unsafe { libc::waitpid(id, std::ptr::null_mut(), flags) } == id).then_some(())
+    });
 }

@@ -81,7 +81,7 @@ fn the_health_command_says_whether_the_server_is_ready() {
     let address = server.url.replace("http://", "");
     let health = || Command::new(BINARY).args(["health", "--listen", &address]).output().unwrap();
     assert!(health().status.success());
-    crate::mishaps::signal(&server.process, libc::SIGSTOP);
+    crate::mishaps::freeze(&server.process);
     assert_eq!(health().status.code(), Some(1));
     server.process.kill().unwrap();
 }

@@ -87,7 +87,7 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
 #[test]
 #[ignore = "writes this release's fixture; run it on each engine before a release"]
 fn write_fixture() {
-    let server = Server::launch(crate::mishaps::faulty("panic@seed-13"), Database::new(), &[]);
+    let server = Server::launch(crate::harness::faulty("panic@seed-13"), Database::new(), &[]);
     let pair = Pair::new(12);
     // Twins, a name outside ASCII, and a node that the target lacks.
     let source = format!("{}a0,Zoë\na0,twin\na5,extra\n", pair.source());

@@ -56,9 +56,14 @@ pub fn small_job() -> Value {
     Pair::new(60).request(json!({}))
 }
 
-/// A large job that reports iterations from the start, and outlasts any test.
+/// The tests' processes never let a job with this `random_seed` end, however fast the machine.
+pub const ENDLESS_SEED: u64 = 99;
+
+/// A large job that reports iterations from the start, and runs until it is stopped.
 pub fn endless_job() -> Value {
-    Pair::new(4000).request(json!({"method": "fast", "batch": 1, "first_batch": 1, "steps": 32}))
+    Pair::new(4000).request(
+        json!({"method": "fast", "batch": 1, "first_batch": 1, "steps": 32, "random_seed": ENDLESS_SEED}),
+    )
 }
 
 /// The `source` and `target` of each row.

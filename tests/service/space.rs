@@ -10,7 +10,7 @@ use std::thread;
 use serde_json::json;
 
 use crate::harness::{BINARY, Database, Server, eventually};
-use crate::mishaps::{bulky_graph, lasting_job, outcome, refusal, undisturbed};
+use crate::mishaps::{bulky_graph, lasting_job, outcome, refusal, signal, undisturbed, wait_until_frozen};
 use crate::samples::{Pair, endless_job, small_job};
 
 /// Runs the binary with a 48 MiB disk at `folder` that only it sees, after `prepare` has run there.
@@ -33,18 +33,27 @@ fn with_own_disk(folder: &Path, prepare: &str) -> Option<Command> {
 }
 
 #[test]
+#[cfg_attr(not(debug_assertions), ignore = "only a debug build can be frozen at a chosen point")]
 fn a_full_disk_gives_a_clear_error_and_costs_no_job() {
     let database = Database::sqlite();
     let folder = database.folder.path().to_owned();
-    let Some(command) = with_own_disk(&folder, "true") else { return };
+    let Some(mut command) = with_own_disk(&folder, "true") else { return };
+    // The disk must fill after the second job is claimed, and before it ends.
+    command.env("ITERALIGN_FAULT", "freeze@seed-5");
     let mut server = Server::launch(command, database, &["--lease-seconds", "1", "--threads", "1"]);
     let disk = PathBuf::from(format!("/proc/{}/root{}", server.process.id(), folder.display()));
     let (earlier, _) = server.run(&small_job());
     let stored = outcome(&server, &earlier);
 
-    let running = server.submit(&lasting_job());
-    let filled = io::copy(&mut io::repeat(0), &mut File::create(disk.join("filler")).unwrap());
-    assert_eq!(filled.unwrap_err().kind(), ErrorKind::StorageFull);
+    let running = thread::scope(|scope| {
+        // The freeze may come before the answer.
+        let running = scope.spawn(|| server.submit(&lasting_job()));
+        wait_until_frozen(&server.process);
+        let filled = io::copy(&mut io::repeat(0), &mut File::create(disk.join("filler")).unwrap());
+        signal(&server.process, libc::SIGCONT);
+        assert_eq!(filled.unwrap_err().kind(), ErrorKind::StorageFull);
+        running.join().unwrap()
+    });
     let problem = server.send("POST", "/graphs", &[], bulky_graph(2_000_000)).problem(507, "storage_full");
     assert!(problem["detail"].as_str().unwrap().contains("disk is full"));
     server.post_job(&small_job(), &[]).problem(507, "storage_full");
