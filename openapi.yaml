@@ -1368,6 +1368,21 @@ components:
             - bea
           - - bea
             - cyd
+        nodes:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Nodes that may have no edge.
+          example:
+          - dan
+        directed:
+          type:
+          - boolean
+          - 'null'
+          description: Whether each edge is an arc from its first node to its second. False by default.
+          example: false
     InterchangeableNode:
       type: object
       description: A node that structure cannot tell from some others of its graph.

@@ -2,6 +2,7 @@
 
 use super::error::{Result, malformed, over_limit, quote};
 use super::interner::Interner;
+use super::numbers::{is_digits, whole_float};
 use super::weights::EdgeWeight;
 use super::{Hints, Limits, Reading};
 use crate::graph::{EdgeList, Names, NodeId};
@@ -198,6 +199,26 @@ impl<'a> Builder<'a> {
             self.note(format!("Not every node has a {origin} of its own, so it does not name them."));
         }
         usable
+    }
+
+    /// Where every name is a whole number, `7.0` is the node `7`, or one column of floats would split
+    /// the graph in two.
+    pub fn merge_whole_floats(&mut self) {
+        let names = self.names.as_ref().unwrap_or(self.nodes.names());
+        let mut others = names.iter().filter(|name| !is_digits(name)).peekable();
+        if others.peek().is_none() || !others.all(|name| whole_float(name).is_some()) {
+            return;
+        }
+        drop(others);
+        let mut merged = Interner::default();
+        let merge = |name| match whole_float(name) {
+            Some(number) => merged.intern(itoa::Buffer::new().format(number)),
+            None => merged.intern(name),
+        };
+        let nodes: Vec<_> = names.iter().map(merge).collect();
+        self.edges.ends.as_flattened_mut().iter_mut().for_each(|end| *end = nodes[*end as usize]);
+        self.names = Some(merged.into_names());
+        self.note("Every name is a whole number, so those written as floats are read as such: 7.0 is 7.");
     }
 
     pub fn finish(mut self, format: &'static str) -> Result<Reading> {

@@ -35,6 +35,11 @@ const END_PAIRS: &[(&str, &str)] = &[
     ("qseqid", "sseqid"),
     ("ego", "alter"),
     ("left", "right"),
+    // As Cypher queries call them.
+    ("aname", "bname"),
+    ("nname", "mname"),
+    ("aid", "bid"),
+    ("nid", "mid"),
     ("u", "v"),
     ("i", "j"),
 ];
@@ -66,17 +71,18 @@ const NODE_WORDS: &[&str] = &[
     "entity",
     "item",
     "key",
-    "v",
-    "x",
-    "col",
-    "column",
-    "var",
+    "nname",
+    "nid",
 ];
+
+/// What tools put before the number of a column that has no name.
+const PLACEHOLDERS: &[&str] = &["v", "x", "col", "column", "var"];
 
 const WEIGHT_NAMES: &[&str] = &[
     "weight",
     "weights",
     "edgeweight",
+    "rweight",
     "w",
     "combinedscore",
     "score",
@@ -99,9 +105,11 @@ pub struct EdgeColumns {
 impl EdgeColumns {
     /// Takes each column from the hints, else from its name, else from its place where that leaves
     /// no doubt. `titles` are the names or, without a header (`named` is false), a row of cells.
+    /// The columns before `first` hold row numbers.
     pub fn choose(
         titles: &[&str],
         named: bool,
+        first: usize,
         numeric: impl Fn(usize) -> bool,
         hints: &Hints,
     ) -> Result<Self> {
@@ -114,23 +122,23 @@ impl EdgeColumns {
         let weight =
             if hints.refuses_weights() { None } else { hinted(&hints.weight_column, "weight_column")? };
 
-        let known_ends = find_ends(header);
+        // V1 and V2 are the ends only where they would be with no names: a matrix has them too.
+        let is_telling = |&[source, target]: &[usize; 2]| {
+            titles.len() <= first + 3 || !are_placeholders(&[titles[source], titles[target]])
+        };
+        let known_ends = find_ends(header).filter(is_telling);
         let named_weight = WEIGHT_NAMES
             .iter()
             .find_map(|&name| find(header, &[name]).filter(|&column| name == "weight" || numeric(column)));
         // BioGRID's score is on each experiment's own scale, and most rows have none.
         let named_weight = named_weight.filter(|_| find(header, &["biogridinteractionid"]).is_none());
-        // pandas and R write their index first, under no name.
-        let first = usize::from(header.len() > 2 && header[0].is_empty());
         let others: Vec<_> = (first..titles.len())
             .filter(|&column| ![source, target, weight.or(named_weight)].contains(&Some(column)))
             .collect();
         // `a b 2.5` needs no names. Under unknown names, three numbers may as well be `id from to`.
-        let triple = known_ends.is_none()
-            && titles.len() == first + 3
+        let triple = titles.len() == first + 3
             && numeric(first + 2)
-            // pandas's default names, from 0, are no names.
-            && !(named && numeric(first) && titles[first] != "0");
+            && (are_placeholders(&titles[first..]) || (known_ends.is_none() && !(named && numeric(first))));
         let ends = match (source, target, known_ends, &others[..]) {
             (Some(source), Some(target), ..) => [source, target],
             (_, _, Some(known), _) => [source.unwrap_or(known[0]), target.unwrap_or(known[1])],
@@ -181,17 +189,25 @@ pub fn find_ends(header: &[impl AsRef<str>]) -> Option<[usize; 2]> {
     });
     by_word.or_else(|| {
         names.iter().enumerate().find_map(|(source, name)| {
-            let (stem, second) = [('1', '2'), ('a', 'b')]
+            let (stem, second) = [('0', '1'), ('1', '2'), ('a', 'b')]
                 .into_iter()
                 .find_map(|(first, second)| Some((name.strip_suffix(first)?, second)))?;
             let target = names.iter().position(|name| name.strip_suffix(second) == Some(stem))?;
-            NODE_WORDS.contains(&stem).then_some([source, target])
+            (NODE_WORDS.contains(&stem) || PLACEHOLDERS.contains(&stem)).then_some([source, target])
         })
     })
 }
 
+/// Whether the names only count, as pandas's `0,1,2`, R's `V1,V2,V3` and Polars's `column_0` do.
+pub fn are_placeholders(names: &[impl AsRef<str>]) -> bool {
+    let count = |stem: &str, first: usize| {
+        names.iter().zip(first..).all(|(name, number)| plain(name.as_ref()) == format!("{stem}{number}"))
+    };
+    names.len() > 1 && (count("", 0) || PLACEHOLDERS.iter().any(|stem| count(stem, 0) || count(stem, 1)))
+}
+
 pub fn find_node(header: &[impl AsRef<str>]) -> Option<usize> {
-    find(header, NODE_WORDS.split_at(NODE_WORDS.len() - 5).0)
+    find(header, NODE_WORDS)
 }
 
 /// Whether a name is like `friend_id` or `Protein name`.
@@ -232,11 +248,17 @@ fn find_hinted(hint: &str, header: &[&str], titles: &[&str], field: &'static str
 }
 
 fn plain(name: &str) -> String {
+    // Neo4j's headers give a column's role or type: `person:ID(Staff)`, `weight:float`.
+    let name = match name.split_once(':').map(|(name, role)| (name, role.split('(').next().unwrap_or(role))) {
+        Some((_, role @ ("ID" | "START_ID" | "END_ID"))) => role,
+        Some((name, "float" | "double" | "int" | "long" | "string")) => name,
+        _ => name,
+    };
     name.chars().take(80).filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 fn without_node_word(name: &str) -> &str {
-    let words = NODE_WORDS.iter().filter(|word| word.len() > 1);
+    let words = NODE_WORDS.iter().chain(PLACEHOLDERS).filter(|word| word.len() > 1);
     let rests = words.filter_map(|word| name.strip_suffix(word).or_else(|| name.strip_prefix(word)));
     rests.min_by_key(|rest| rest.len()).unwrap_or(name)
 }

@@ -11,6 +11,7 @@ pub fn name(text: &str) -> Option<&'static str> {
         ("TGF", is_tgf),
         ("LGL", is_lgl),
         ("DIMACS", is_dimacs),
+        ("Neo4j's export of nodes and relationships in one table", is_apoc),
     ];
     known.into_iter().find(|(_, is)| is(text)).map(|(name, _)| name)
 }
@@ -61,4 +62,8 @@ fn is_dimacs(text: &str) -> bool {
     let first = lines(text).take(MOST_LINES).find(|line| line.split_ascii_whitespace().next() != Some("c"));
     let words: Vec<_> = first.unwrap_or_default().split_ascii_whitespace().take(5).collect();
     matches!(words[..], ["p", "edge" | "col" | "sp" | "max" | "min", _, _])
+}
+
+fn is_apoc(text: &str) -> bool {
+    text.starts_with("\"_id\",\"_labels\",") || text.starts_with("_id,_labels,")
 }

@@ -29,6 +29,11 @@ pub fn read_bounded(reader: impl Read, limit: usize, container: &str) -> Result<
 
 /// The text, in the encoding of its byte-order mark or XML declaration, or else in UTF-8.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    if bytes.starts_with(b"\x93NUMPY") {
+        return Err(malformed(
+            "NumPy's .npy is not supported; use numpy.savetxt, or for a matrix scipy.sparse.save_npz",
+        ));
+    }
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((declared_encoding(bytes).unwrap_or(UTF_8), 0));
     let bytes = &bytes[mark..];
     let not_text = || malformed(format!("this is not {} text; save the file as UTF-8", encoding.name()));

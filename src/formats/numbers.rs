@@ -19,6 +19,20 @@ pub fn whole(text: &str) -> Result<usize> {
     text.parse().map_err(|_| malformed(format!("expected a whole number, found {}", quote(text))))
 }
 
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The whole number behind `7.0`, `7.000e+00` or `1e+05`. pandas, NumPy and R write a node's number so
+/// once its column has become one of floats.
+pub fn whole_float(text: &str) -> Option<u64> {
+    /// Past this, a float has lost some of its digits.
+    const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let is_float = text.strip_suffix(".0").is_some_and(is_digits) || text.contains("e+");
+    let value: f64 = is_float.then(|| text.parse().ok())??;
+    ((0.0..EXACT).contains(&value) && value.fract() == 0.0).then_some(value as u64)
+}
+
 /// Whether a cell is a number in any convention.
 pub fn is_number(cell: &str) -> bool {
     cell.len() < 64

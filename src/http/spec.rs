@@ -154,6 +154,12 @@ struct InlineGraph {
     /// `[from, to]` or `[from, to, weight]` rows.
     #[schema(example = json!([["ada", "bea"], ["bea", "cyd"]]))]
     edges: Vec<Vec<Value>>,
+    /// Nodes that may have no edge.
+    #[schema(example = json!(["dan"]))]
+    nodes: Option<Vec<String>>,
+    /// Whether each edge is an arc from its first node to its second. False by default.
+    #[schema(example = false)]
+    directed: Option<bool>,
 }
 
 /// A job in JSON.

@@ -85,6 +85,7 @@ fn a_bad_row_is_refused_at_its_line() {
         ("source,target,weight\na,b,NaN\n", 2, "finite"),
         ("source,target,weight\na,b,1.5\nb,c,\"1,234\"\n", 3, "thousands"),
         ("source,target\na,\n", 2, "empty"),
+        (",b\nb,c\n", 1, "empty"),
         ("a,b\nb,c\n\"c,d\n", 3, "never closes"),
         ("# Nodes: 3 Edges: 2\n1 2\n", 2, "declares 2"),
         (",a,b,c\na,0,1,0\nb,1,0,1\nc,0", 4, "2 cells"),

@@ -4,6 +4,7 @@ mod binary;
 mod build;
 mod delimited;
 mod documents;
+mod frames;
 mod fuzz;
 mod limits;
 mod real_files;

@@ -9,7 +9,7 @@ use iteralign::graph::{Features, Graph, Names};
 
 use crate::{gzip, utf16};
 
-fn names(names: &[&str]) -> Names {
+pub fn names(names: &[&str]) -> Names {
     Graph::from_pairs(names.iter().map(|name| (name, name))).names().clone()
 }
 
@@ -57,6 +57,15 @@ fn a_bad_pair_is_an_error_that_names_its_row() {
         let error = pairs(table).unwrap_err();
         assert_eq!((error.fault, error.line), (fault, Some(line)), "{table}: {error}");
     }
+}
+
+#[test]
+fn an_accent_may_be_composed_in_one_file_and_not_in_the_other() {
+    let (source, target) = (names(&["Zoë"]), names(&["Zoe\u{308}"]));
+    assert_eq!(
+        read_pairs("Zoe\u{308},Zoë".as_bytes(), &source, &target, &Limits::default()).unwrap(),
+        [(0, 0)]
+    );
 }
 
 #[test]
@@ -164,15 +173,4 @@ fn every_name_survives_an_export_and_none_is_a_formula() {
             );
         }
     }
-}
-
-#[test]
-fn the_default_header_of_pandas_is_never_taken_for_a_pair() {
-    assert_eq!(pairs("0,1\na,y\nb,x\n").unwrap(), [(0, 1), (1, 0)]);
-    let numbers = names(&["0", "1", "2", "3"]);
-    let pairs = |table: &str| read_pairs(table.as_bytes(), &numbers, &numbers, &Limits::default());
-    let error = pairs("0,1\n3,2\n").unwrap_err();
-    assert_eq!((error.fault, error.line), (Fault::Ambiguous, Some(1)));
-    assert_eq!(pairs("source,target\n0,1\n3,2\n").unwrap(), [(0, 1), (3, 2)]);
-    assert_eq!(pairs("0,1\n1,2\n").unwrap(), [(0, 1), (1, 2)]);
 }

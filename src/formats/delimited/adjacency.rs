@@ -1,13 +1,14 @@
 //! Adjacency matrices as text, with or without labels. Zero or an empty cell is no edge.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::rows::Row;
-use super::sample::Sample;
+use super::sample::{Sample, TELLING_ROWS};
 use crate::formats::builder::{Builder, Way};
 use crate::formats::columns::find_ends;
 use crate::formats::error::{Result, malformed, quote};
-use crate::formats::numbers::is_number;
+use crate::formats::numbers::{is_digits, is_number};
 use crate::graph::NodeId;
 
 /// What spreadsheets, R and pandas call a last row or column of sums.
@@ -42,6 +43,12 @@ pub fn recognise(sample: &Sample) -> bool {
         |rows: &[Row]| rows.iter().enumerate().all(|(index, row)| row.cell(index).parse() == Ok(0.0));
     match labels {
         Labels::Both { .. } => {
+            let names = column_labels(first, labels);
+            let is_square = rest.len() == names.len() || (!sample.complete && rest.len() < names.len());
+            let is_own = |(row, column): (&Row, &Cow<str>)| is_from_r(column, row.cell(0));
+            if is_square && rest.len() > 3 && rest.iter().zip(names).all(is_own) {
+                return true;
+            }
             let columns: HashSet<&str> = first.cells.iter().map(|cell| &**cell).collect();
             let shared = rest.iter().filter(|row| columns.contains(row.cell(0))).count();
             shared > 1
@@ -64,13 +71,20 @@ pub fn read(sample: &Sample, builder: &mut Builder) -> Result<()> {
     };
     builder.note(sample.describe());
     builder.undirected_if_symmetric = true;
-    let columns = column_nodes(first, labels, builder).map_err(|error| error.at(sample.text, first.start))?;
+    let start = if labels == Labels::None { first.start } else { sample.after(first)? };
+    let mut names = column_labels(first, labels).to_vec();
+    let is_renamed =
+        |(row, column): (&Row, &Cow<str>)| column != row.cell(0) && is_from_r(column, row.cell(0));
+    if matches!(labels, Labels::Both { .. }) && rest.iter().zip(&names).any(is_renamed) {
+        restore_labels(&mut names, sample, start).map_err(|error| error.at(sample.text, first.start))?;
+    }
+    let columns =
+        column_nodes(&names, labels, builder).map_err(|error| error.at(sample.text, first.start))?;
     let skip = usize::from(matches!(labels, Labels::Both { .. }));
     let values = rest.iter().flat_map(|row| &row.cells[skip..]).take(100_000);
     let decimals = sample.decimals(values.map(|cell| &**cell).filter(|cell| cell.len() > 2));
 
     let (mut seen, mut last_row) = (HashSet::new(), None);
-    let start = if labels == Labels::None { first.start } else { sample.after(first)? };
     sample.reader(start).for_each(|row| {
         row.check_width(skip + columns.len())?;
         let from = match (skip, columns.get(seen.len())) {
@@ -114,14 +128,44 @@ pub fn read(sample: &Sample, builder: &mut Builder) -> Result<()> {
     Ok(())
 }
 
-fn column_nodes(first: &Row, labels: Labels, builder: &mut Builder) -> Result<Vec<NodeId>> {
+fn column_labels<'r, 'a>(first: &'r Row<'a>, labels: Labels) -> &'r [Cow<'a, str>] {
+    &first.cells[usize::from(labels == Labels::Both { corner: true })..]
+}
+
+/// Whether a column's label is the row's, as R makes it a variable's name: `V7` or `X7` for `7`, and
+/// `Ann.Lee` for `Ann Lee`.
+fn is_from_r(column: &str, row: &str) -> bool {
+    let dotted =
+        || row.chars().map(|letter| if letter.is_alphanumeric() || letter == '_' { letter } else { '.' });
+    let prefixed = column.strip_prefix(['V', 'X']).filter(|_| !row.starts_with(char::is_alphabetic));
+    [Some(column), prefixed].into_iter().flatten().any(|name| name.chars().eq(dotted()))
+}
+
+/// Gives the columns that R has renamed the labels of their rows, which begin at `start`.
+fn restore_labels<'a>(columns: &mut [Cow<'a, str>], sample: &Sample<'a>, start: usize) -> Result<()> {
+    let mut rows = 0;
+    sample.reader(start).for_each(|row| {
+        if let Some(column) = columns.get_mut(rows).filter(|column| is_from_r(column, row.cell(0))) {
+            column.clone_from(&row.cells[0]);
+        }
+        rows += 1;
+        Ok(())
+    })?;
+    if rows == columns.len() {
+        return Ok(());
+    }
+    Err(malformed(
+        "the columns have R's names for the rows, but the matrix is not square; give them their nodes' names",
+    ))
+}
+
+fn column_nodes(names: &[Cow<str>], labels: Labels, builder: &mut Builder) -> Result<Vec<NodeId>> {
     if labels == Labels::None {
-        builder.matrix_nodes(first.cells.len(), first.cells.len(), 0)?;
-        return Ok((0..first.cells.len() as NodeId).collect());
+        builder.matrix_nodes(names.len(), names.len(), 0)?;
+        return Ok((0..names.len() as NodeId).collect());
     }
     builder.note("Nodes are named by the matrix's labels.");
-    let names = &first.cells[usize::from(labels == Labels::Both { corner: true })..];
-    let node = |(name, place): (&std::borrow::Cow<str>, NodeId)| match builder.node(name)? {
+    let node = |(name, place): (&Cow<str>, NodeId)| match builder.node(name)? {
         node if node == place => Ok(node),
         _ => Err(malformed(format!("two columns have the label {}", quote(name)))),
     };
@@ -134,9 +178,19 @@ fn labels(first: &Row, rest: &[Row]) -> Labels {
         return Labels::Both { corner: false };
     }
     let heads_a_column = |row: &Row| first.cells.iter().skip(1).any(|cell| cell == row.cell(0));
+    let repeats = |row: &Row| row.cells.iter().collect::<HashSet<_>>().len() < row.cells.len();
     match first.cell(0) {
         // pandas numbers the columns of a frame that has no labels.
         _ if first.cells.len() > 3 && first.counts_from_zero() && rest.len() + 1 != first.cells.len() => {
+            Labels::Columns
+        }
+        // Numbered nodes in any order, which unlike a row of the matrix have no repeats.
+        _ if first.cells.len() >= TELLING_ROWS
+            && first.cells.iter().all(|cell| is_digits(cell))
+            && !repeats(first)
+            && repeats(second)
+            && rest.len() + 1 != first.cells.len() =>
+        {
             Labels::Columns
         }
         corner if is_number(corner) => Labels::None,

@@ -31,6 +31,7 @@ pub fn read(text: &str, layout: &Layout, builder: &mut Builder) -> Result<()> {
         builder.note(format!("Lines that start with # or % and were skipped as comments: {comments}."));
     }
     tokens::join(stretches.into_iter().map(|stretch| stretch.tokens).collect(), builder)?;
+    builder.merge_whole_floats();
 
     let found = builder.edges.ends.len();
     if let Some(declared) = layout.preamble.edges.filter(|&declared| found < declared) {

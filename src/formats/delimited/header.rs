@@ -1,5 +1,6 @@
 //! Where an edge list's titles and header end and its edges begin.
 
+use super::frame;
 use super::rows::{BLANKS, Row};
 use super::sample::{Sample, is_numeric};
 use crate::formats::Hints;
@@ -31,7 +32,7 @@ pub fn find<'s, 'a>(sample: &'s Sample<'a>, hints: &Hints) -> Result<Header<'s, 
     }
     let at_row = |index: usize| {
         let (row, body) = (&sample.rows[index], &sample.rows[index + 1..]);
-        let names = Some(names_over(row, body));
+        let names = Some(names_over(sample.text, row, body));
         Ok(Header { names, titles: index, body, body_start: sample.after(row)? })
     };
     let hinted = [&hints.source_column, &hints.target_column, &hints.weight_column];
@@ -63,12 +64,9 @@ pub fn find<'s, 'a>(sample: &'s Sample<'a>, hints: &Hints) -> Result<Header<'s, 
 }
 
 /// The header's cells. R leaves out the one above its row names.
-fn names_over<'s>(row: &'s Row, body: &[Row]) -> Vec<&'s str> {
+fn names_over<'s>(text: &str, row: &'s Row, body: &[Row]) -> Vec<&'s str> {
     let mut names: Vec<&str> = row.cells.iter().map(|cell| cell.trim()).collect();
-    let counts = |(row, number): (&Row, usize)| {
-        row.cells.len() == names.len() + 1 && row.cell(0) == number.to_string()
-    };
-    if !body.is_empty() && body.iter().zip(1..).all(counts) {
+    if frame::lacks_corner(text, row, body) {
         names.insert(0, "");
     }
     names
@@ -117,17 +115,14 @@ fn differs_in_kind(first: &Row, rest: &[Row]) -> bool {
     let all = |column, numbers| rest.iter().all(|row| is_number(row.cell(column)) == numbers);
     let over_numbers = |column| all(column, true);
     let words = first.cells.iter().all(|cell| !is_number(cell));
-    let index = usize::from(first.cell(0).is_empty());
-    let counts = first.cells.iter().skip(index).zip(0..).all(|(cell, number)| *cell == number.to_string());
     if rest.is_empty() || first.cells.len() < 2 {
         return false;
     }
-    if counts {
-        // pandas gives every float its point, so a bare 2 above them is no weight.
-        let over_floats = first.cells.len() == 3
-            && rest.len() > 3
-            && rest.iter().all(|row| row.cell(2).contains(['.', ',']));
-        return index == 1 || (all(0, false) && all(1, false)) || over_floats;
+    if frame::heads_an_index(first) {
+        return true;
+    }
+    if first.counts_from_zero() {
+        return (all(0, false) && all(1, false)) || frame::has_column_of_another_kind(first, rest);
     }
     // One column of numbers among the ends says little while there are few rows.
     let first_telling = if rest.len() < 4 { 2 } else { 0 };

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
+use super::frame;
 use super::header::Header;
 use super::rows::{BLANKS, Row};
-use super::sample::{Sample, is_numeric};
+use super::sample::{Sample, TELLING_ROWS, is_numeric};
 use crate::formats::builder::{Builder, Way};
 use crate::formats::columns::{self, EdgeColumns};
 use crate::formats::error::{Result, ambiguous, malformed};
 use crate::formats::input::{after_keyword, lines};
-use crate::formats::numbers::Decimals;
+use crate::formats::numbers::{Decimals, is_digits, is_number};
 
 pub struct Layout {
     pub separator: u8,
@@ -48,10 +49,7 @@ impl Layout {
 
         // Without this, the complaint would be of unclear columns or of one row's width.
         let widths: HashSet<_> = body.iter().map(|row| row.cells.len()).collect();
-        if !named
-            && widths.len() > 2
-            && body.iter().map(|row| row.cell(0)).collect::<HashSet<_>>().len() == body.len()
-        {
+        if !named && widths.len() > 2 && frame::distinct(body, 0) == body.len() {
             let message =
                 "the rows differ in length; if each is a node and its neighbours, set format=adjlist";
             let odd = body.iter().find(|row| row.cells.len() != width).map_or(0, |row| row.start);
@@ -76,13 +74,19 @@ impl Layout {
                 3 if attribute_column.is_some() || third_is_a_kind(body) => titles.truncate(2),
                 // KONECT's fourth column is a time.
                 4 if preamble.konect && hints.weight_column.is_none() => titles.truncate(3),
+                3 if sample.marked.is_empty() && may_start_with_row_numbers(body) => {
+                    let message = "the first column counts the rows, as pandas's and R's row numbers do; if it is those, \
+                        set source_column=2 and target_column=3, and if not, set source_column=1 and target_column=2";
+                    return Err(ambiguous("source_column", message).at(sample.text, body[0].start));
+                }
                 _ => {}
             }
         }
-        let columns = EdgeColumns::choose(&titles, named, |column| is_numeric(body, column), &hints)
+        let names = header.names.as_deref().unwrap_or_default();
+        let index = row_number_columns(names, body);
+        let columns = EdgeColumns::choose(&titles, named, index, |column| is_numeric(body, column), &hints)
             .map_err(|error| error.at(sample.text, body.first().map_or(0, |row| row.start)))?;
         let weights = body.iter().filter_map(|row| columns.weight.map(|column| row.cell(column)));
-        let names = header.names.as_deref().unwrap_or_default();
         let states_way = |&column: &usize| body.iter().any(|row| Way::from_word(row.cell(column)).is_some());
         let layout = Self {
             separator: sample.separator,
@@ -110,15 +114,9 @@ impl Layout {
         if header.titles > 0 {
             builder.note(format!("Rows skipped above the table as its title: {}.", header.titles));
         }
-        // Over whole numbers nothing tells pandas's header from an edge, and many lists start with that edge.
-        let like_pandas = header.body.first().is_some_and(Row::counts_from_zero);
         builder.note(match (&header.names, builder.hints.header) {
             (Some(_), _) => "The table has a header.",
             (None, Some(_)) => "The table has no header.",
-            (None, None) if like_pandas => {
-                "The first row is read as an edge between the nodes 0 and 1. It may instead be the header \
-                that pandas writes by default; if so, set header=true."
-            }
             (None, None) => "The table has no header; if its first row is one, set header=true.",
         });
         builder.note(self.columns.describe(header.names.as_deref().unwrap_or_default()));
@@ -184,4 +182,23 @@ fn third_is_a_kind(body: &[Row]) -> bool {
         && third.is_disjoint(&first)
         && third.is_disjoint(&second)
         && (!first.is_disjoint(&second) || 4 * third.len() <= second.len())
+}
+
+/// A frame's index may also hold its sources, and then it has words or repeats.
+fn row_number_columns(header: &[&str], body: &[Row]) -> usize {
+    let index = frame::index_columns(header, body).min(header.len().saturating_sub(2));
+    let is_whole_frame = header.get(index) == Some(&"0");
+    (0..index).take_while(|&column| is_whole_frame || frame::may_number_rows(body, column)).count()
+}
+
+/// Whether three columns with no names may as well be a row's number and an edge, as an edge and its weight.
+fn may_start_with_row_numbers(body: &[Row]) -> bool {
+    let may_be_node = |row: &Row| is_digits(row.cell(2)) || !is_number(row.cell(2));
+    // A path counts in both of its columns.
+    let follows = |pair: &[Row]| pair[0].cell(1) == pair[1].cell(0);
+    body.len() >= TELLING_ROWS
+        && frame::counts_rows(body, 0)
+        && body.iter().all(may_be_node)
+        && frame::distinct(body, 2) > 1
+        && !body.windows(2).all(follows)
 }

@@ -3,6 +3,7 @@
 mod adjacency;
 mod edge_list;
 mod first_row;
+pub mod frame;
 mod header;
 mod layout;
 pub mod rows;
@@ -13,7 +14,6 @@ mod tokens;
 use super::builder::Builder;
 use super::error::{Result, ambiguous, malformed};
 use crate::formats::Hints;
-use crate::graph::Names;
 use first_row::FirstRow;
 use layout::Layout;
 use sample::Sample;
@@ -45,16 +45,18 @@ pub fn read(text: &str, wanted: Option<&str>, builder: &mut Builder) -> Result<&
         return Ok("edgelist");
     }
     // Only the whole file shows whether the first row's cells are nodes.
-    let nodes = builder.names.as_ref().map_or(0, Names::len);
-    match first_row::judge(header.body, layout.columns.ends, &builder.edges, nodes) {
+    let names = builder.names.get_or_insert_default();
+    match first_row::judge(&sample, header.body, layout.columns.ends, &builder.edges, names) {
         FirstRow::Edge => {}
         FirstRow::Header => {
             builder.restart();
             let header = header::find(&sample, &Hints { header: Some(true), ..hints.clone() })?;
             edge_list::read(text, &Layout::of(&sample, &header, builder)?, builder)?;
         }
-        FirstRow::Unclear => {
-            let message = "this row may be a header, as its cells occur nowhere else; set header=true if it is one, or set header=false";
+        FirstRow::Unclear(reason) => {
+            let message = format!(
+                "this row may be a header, as {reason}; set header=true if it is one, or set header=false"
+            );
             return Err(ambiguous("header", message).at(text, header.body[0].start));
         }
     }

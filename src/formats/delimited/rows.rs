@@ -30,7 +30,12 @@ impl Row<'_> {
 
     /// Whether the cells are 0, 1 and so on, as pandas calls columns that have no names.
     pub fn counts_from_zero(&self) -> bool {
-        self.cells.len() > 1 && self.cells.iter().zip(0..).all(|(cell, place)| *cell == place.to_string())
+        self.counts_from_zero_at(0)
+    }
+
+    pub fn counts_from_zero_at(&self, column: usize) -> bool {
+        let cells = self.cells.get(column..).unwrap_or_default();
+        cells.len() > 1 && cells.iter().zip(0..).all(|(cell, place)| *cell == place.to_string())
     }
 
     /// Refuses a row that is cut short, or whose cells have shifted.

@@ -4,10 +4,13 @@ use super::rows::{BLANKS, Row, Rows};
 use crate::formats::columns::find_ends;
 use crate::formats::error::{ReadError, Result, malformed};
 use crate::formats::input::{after_keyword, lines};
-use crate::formats::numbers::{Decimals, is_number};
+use crate::formats::numbers::{Decimals, is_digits, is_number};
 
 /// Where several would do, the rarer character is the likelier separator.
 pub const SEPARATORS: [u8; 5] = [b'\t', b';', b',', BLANKS, b'|'];
+
+/// Fewer rows than this show no pattern.
+pub const TELLING_ROWS: usize = 8;
 
 const MOST_ROWS: usize = 100;
 const MOST_BYTES: usize = 1 << 20;
@@ -77,6 +80,11 @@ impl<'a> Sample<'a> {
         sample
     }
 
+    /// Whether pandas may have written the file, which has no comments and seldom parts cells by blanks.
+    pub fn may_be_from_pandas(&self) -> bool {
+        self.separator != BLANKS && self.marked.is_empty()
+    }
+
     pub fn reader(&self, position: usize) -> Rows<'a> {
         Rows::new(self.text, self.separator, position)
     }
@@ -123,9 +131,12 @@ impl<'a> Sample<'a> {
         let several_numbers = |cell: &str| cell.contains(' ') && cell.split_ascii_whitespace().all(is_number);
         let numbers = |row: &Row| several_numbers(row.cell(0)) || several_numbers(row.cell(1));
         let decimal = |row: &Row| {
-            let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
             let last = row.cell(0).rsplit([' ', '-']).next().unwrap_or_default();
-            self.separator == b',' && words(row) > 2 && row.width == 2 && digits(last) && digits(row.cell(1))
+            self.separator == b','
+                && words(row) > 2
+                && row.width == 2
+                && is_digits(last)
+                && is_digits(row.cell(1))
         };
         let mixed = || {
             let width = |row: &Row| row.cells.iter().flat_map(|cell| cell.split_ascii_whitespace()).count();

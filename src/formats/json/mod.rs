@@ -32,6 +32,12 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
 pub fn rows(documents: Values) -> Result<Values> {
     let mut rest = documents.clone();
     let (Some(only), None) = (rest.next(), rest.next()) else { return Ok(documents) };
+    // pandas's default is an object for each column, and its `split` has the rows under `data`.
+    let is_column = |(key, value): (&str, Json)| value.is_object() && key != "data";
+    if only.members().nth(1).is_some() && only.members().all(is_column) || only.get(&["columns"]).is_some() {
+        let message = "this JSON is not a list of rows; from pandas, write it with orient=\"records\"";
+        return Err(malformed(message));
+    }
     let table = only.get(&["items"]).unwrap_or(only);
     let holds_rows =
         |items: &Values| items.clone().next().is_none_or(|row| row.is_array() || row.is_object());
@@ -103,7 +109,9 @@ fn read_rows(rows: Values, builder: &mut Builder) -> Result<()> {
         let ends = [builder.node(&from.name()?)?, builder.node(&to.name()?)?];
         builder.edge(ends, weight, Way::Unstated)
     };
-    rows.zip(1..).try_for_each(|(row, number)| add(row).map_err(|error| error.on_row(number)))
+    rows.zip(1..).try_for_each(|(row, number)| add(row).map_err(|error| error.on_row(number)))?;
+    builder.merge_whole_floats();
+    Ok(())
 }
 
 /// The ends and weight of `["a", "b", 2]` or `{"source": "a", "target": "b", "weight": 2}`.

@@ -1,13 +1,13 @@
 //! One column of one row group, a value at a time.
 
-use ::parquet::basic::ConvertedType;
+use ::parquet::basic::{Compression, ConvertedType, Type};
 use ::parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use ::parquet::data_type::{ByteArray, DataType};
 use ::parquet::file::reader::RowGroupReader;
 
+use super::damaged;
 use super::guard::{self, Budget};
-use super::{damaged, unsupported};
-use crate::formats::error::{Result, malformed};
+use crate::formats::error::{Result, malformed, quote};
 use crate::formats::numbers::{narrow, real};
 
 pub enum Value {
@@ -57,27 +57,31 @@ impl Column {
         use ConvertedType::*;
         let chunk = group.metadata().column(column);
         let schema = chunk.column_descr_ptr();
-        if schema.max_rep_level() > 0 || (schema.converted_type() == DECIMAL && schema.type_scale() != 0) {
-            return Err(unsupported(schema.name()));
+        let is_decimal = schema.converted_type() == DECIMAL;
+        let is_readable = match schema.physical_type() {
+            Type::INT32 | Type::INT64 => !is_decimal || schema.type_scale() == 0,
+            Type::FLOAT | Type::DOUBLE | Type::BYTE_ARRAY => !is_decimal,
+            Type::BOOLEAN | Type::INT96 | Type::FIXED_LEN_BYTE_ARRAY => false,
+        };
+        if !is_readable || schema.max_rep_level() > 0 {
+            let name = quote(schema.name());
+            return Err(malformed(format!(
+                "the column {name} must hold text, integers, or floats of 32 or 64 bits"
+            )));
+        }
+        if matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO) {
+            return Err(malformed(
+                "Brotli and LZO are not supported; compress with Snappy, gzip, zstd or LZ4",
+            ));
         }
         let pages = guard::checked_pages(file, group, column, budget)?;
-        let batch_size = if pages.share_prefixes() { 1 } else { 1024 };
-        let reader = get_column_reader(schema.clone(), Box::new(pages));
-        if matches!(reader, ColumnReader::ByteArrayColumnReader(_)) && schema.converted_type() == DECIMAL {
-            return Err(unsupported(schema.name()));
-        }
-        match reader {
-            ColumnReader::BoolColumnReader(_)
-            | ColumnReader::Int96ColumnReader(_)
-            | ColumnReader::FixedLenByteArrayColumnReader(_) => Err(unsupported(schema.name())),
-            reader => Ok(Self {
-                reader,
-                defined: schema.max_def_level(),
-                unsigned: matches!(schema.converted_type(), UINT_8 | UINT_16 | UINT_32 | UINT_64),
-                batch_size,
-                batch: Vec::new().into_iter(),
-            }),
-        }
+        Ok(Self {
+            defined: schema.max_def_level(),
+            unsigned: matches!(schema.converted_type(), UINT_8 | UINT_16 | UINT_32 | UINT_64),
+            batch_size: if pages.share_prefixes() { 1 } else { 1024 },
+            batch: Vec::new().into_iter(),
+            reader: get_column_reader(schema, Box::new(pages)),
+        })
     }
 
     pub fn next(&mut self) -> Result<Value> {
@@ -101,7 +105,7 @@ impl Column {
             }
             ColumnReader::DoubleColumnReader(reader) => batch(reader, size, defined, Value::Real),
             ColumnReader::ByteArrayColumnReader(reader) => batch(reader, size, defined, Value::Text),
-            _ => Ok(Vec::new()),
+            _ => unreachable!("`open` refuses the other types"),
         }
     }
 }

@@ -12,7 +12,7 @@ use bytes::Bytes;
 
 use super::builder::{Builder, Way};
 use super::columns::EdgeColumns;
-use super::error::{ReadError, Result, broken, malformed, too_large};
+use super::error::{ReadError, Result, broken, too_large};
 use column::Column;
 use guard::Budget;
 
@@ -36,7 +36,7 @@ fn read_table(bytes: &[u8], builder: &mut Builder) -> Result<()> {
             Type::INT32 | Type::INT64 | Type::FLOAT | Type::DOUBLE
         )
     };
-    let columns = EdgeColumns::choose(&names, true, numeric, builder.hints)?;
+    let columns = EdgeColumns::choose(&names, true, 0, numeric, builder.hints)?;
     builder.note(columns.describe(&names));
 
     let (limits, mut row) = (builder.limits, 0);
@@ -77,8 +77,4 @@ fn read_table(bytes: &[u8], builder: &mut Builder) -> Result<()> {
 
 fn damaged(error: impl std::fmt::Display) -> ReadError {
     broken("the Parquet file is cut short or damaged", error)
-}
-
-fn unsupported(column: &str) -> ReadError {
-    malformed(format!("the column {} holds neither text nor plain numbers", super::error::quote(column)))
 }

@@ -1,13 +1,13 @@
 //! Where a delimited table's rows begin, and which columns count. The graphs' names are the evidence.
 
-use std::collections::HashSet;
-
+use super::header::{self, named_nodes};
 use super::lookup::Lookup;
-use crate::formats::columns::{self, find_ends, find_node};
+use crate::formats::columns;
+use crate::formats::delimited::frame;
 use crate::formats::delimited::rows::{BLANKS, Row};
-use crate::formats::delimited::sample::{SEPARATORS, Sample, is_numeric};
+use crate::formats::delimited::sample::{SEPARATORS, Sample, TELLING_ROWS};
 use crate::formats::error::Result;
-use crate::formats::numbers::{Decimals, is_number};
+use crate::formats::numbers::Decimals;
 use crate::formats::{Fault, ReadError};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,10 +27,21 @@ impl Kind {
             Self::Pairs | Self::Features => &[],
         }
     }
+
+    pub fn header_advice(self) -> &'static str {
+        match self {
+            Self::Pairs | Self::Scores => {
+                "give the table a header that calls the nodes' columns \"source\" and \"target\""
+            }
+            Self::Labels | Self::Features => "give the table a header that calls the nodes' column \"node\"",
+        }
+    }
 }
 
 /// BLAST's and DIAMOND's tabular output has twelve columns, of which the last is the bit score.
 const BLAST_WIDTH: usize = 12;
+/// What Cytoscape and Gephi keep in every table of nodes, beside the user's own columns.
+const BOOKKEEPING: [&str; 4] = ["SUID", "selected", "shared name", "timeset"];
 
 pub struct Layout {
     pub separator: u8,
@@ -49,7 +60,7 @@ impl Layout {
     pub fn of(text: &str, kind: Kind, graphs: &[Lookup]) -> Result<Self> {
         let sample = best_sample(text, graphs)?;
         let rows = if sample.rows.is_empty() { &sample.marked } else { &sample.rows };
-        let (header, body, body_start) = match find_header(rows, graphs) {
+        let (header, body, body_start) = match header::find(&sample, rows, kind, graphs)? {
             Some(index) => (Some(&rows[index]), &rows[index + 1..], sample.after(&rows[index])?),
             None => {
                 let is_title = |row: &&Row| row.cells.len() == 1 && !graphs[0].knows(row.cell(0));
@@ -63,30 +74,37 @@ impl Layout {
                 (marked, &rows[titles..], if text.starts_with("sep=") { start.max(5) } else { start })
             }
         };
-        if kind == Kind::Pairs && header.is_none() && sample.separator != BLANKS {
-            check_first_pair(body, graphs).map_err(|error| error.at(text, body[0].start))?;
-        }
         let first = header.or(body.first());
         let mut titles: Vec<&str> = first.iter().flat_map(|row| &row.cells).map(|cell| &**cell).collect();
-        // R leaves out the header's cell above its row names.
-        let shift = usize::from(
-            header.is_some()
-                && !body.is_empty()
-                && body.iter().all(|row| row.cells.len() == titles.len() + 1 && sample.separator != b','),
-        );
+        // R leaves out the header's cell above its row names. Decimal commas also add a cell.
+        let is_wider = |row: &Row| row.cells.len() == titles.len() + 1 && sample.separator != b',';
+        let shift = usize::from(header.is_some_and(|header| {
+            frame::lacks_corner(text, header, body) || (!body.is_empty() && body.iter().all(is_wider))
+        }));
         titles.splice(..0, std::iter::repeat_n("", shift));
         let width = titles.len().max(graphs.len() + usize::from(kind != Kind::Pairs));
 
-        let index = usize::from(titles.first() == Some(&"") && header.is_some());
-        let nodes = match header.and_then(|row| named_nodes(row, graphs)) {
-            Some(named) => named.iter().map(|column| column + shift).collect(),
-            None if graphs.len() == 2 => vec![index, index + 1],
-            None if index == 1 && has_nodes_after_index(body, width, &graphs[0])? => vec![1],
-            None => vec![0],
+        let names = if header.is_some() { &titles[..] } else { &[] };
+        let at_first_row = |error: ReadError| error.at(text, first.map_or(0, |row| row.start));
+        // Gephi's `Label` is a node's name, which a graph from its files goes by.
+        let is_gephi = graphs.len() == 1
+            && names.starts_with(&["Id", "Label"])
+            && names[2..].iter().any(|name| !BOOKKEEPING.contains(name));
+        let (nodes, start) = match header.and_then(|row| named_nodes(row, graphs)) {
+            _ if is_gephi => (vec![usize::from(holds_nodes(body, 1, &graphs[0]))], 2),
+            Some(named) => {
+                (named.iter().map(|column| column + shift).collect(), frame::index_columns(names, body))
+            }
+            None => {
+                let start = first_node_column(kind, names, body, width, graphs).map_err(at_first_row)?;
+                ((start..start + graphs.len()).collect::<Vec<_>>(), start)
+            }
         };
-        let others: Vec<_> = (index..width).filter(|column| !nodes.contains(column)).collect();
-        let values = value_columns(kind, &titles, header.is_some(), others)
-            .map_err(|error| error.at(text, first.map_or(0, |row| row.start)))?;
+        let is_value = |column: &usize| {
+            !nodes.contains(column) && names.get(*column).is_none_or(|name| !BOOKKEEPING.contains(name))
+        };
+        let others = (start..width).filter(is_value).collect();
+        let values = value_columns(kind, &titles, header.is_some(), others).map_err(at_first_row)?;
         let cells = body.iter().flat_map(|row| values.iter().take(1000).map(|&column| row.cell(column)));
         let (decimals, exported) = (sample.decimals(cells), titles.starts_with(&["source", "target"]));
         let name = |&column: &usize| header.and(titles.get(column)).map(|name| name.trim().to_lowercase());
@@ -118,81 +136,53 @@ fn best_sample<'a>(text: &'a str, graphs: &[Lookup]) -> Result<Sample<'a>> {
     Ok(others.find(|sample| known(sample) > 0).unwrap_or(usual))
 }
 
-/// pandas and R write row numbers first, under no name, unless the nodes are the index.
-fn has_nodes_after_index(body: &[Row], width: usize, graph: &Lookup) -> Result<bool> {
-    let all_nodes = |column| body.iter().all(|row| graph.knows(row.cell(column)));
-    let counts_from = |first: usize| body.iter().zip(first..).all(|(row, n)| row.cell(0) == n.to_string());
-    let distinct = body.iter().map(|row| row.cell(1)).collect::<HashSet<_>>().len() == body.len();
-    if width < 3 || body.is_empty() || !distinct || !all_nodes(1) {
-        return Ok(false);
-    }
-    if all_nodes(0) && (counts_from(0) || counts_from(1)) {
-        let message = "either of the first two columns may hold the nodes; call one \"node\" in the header";
+/// Where the header does not say: after pandas's and R's row numbers, unless the nodes are the index.
+fn first_node_column(
+    kind: Kind,
+    header: &[&str],
+    body: &[Row],
+    width: usize,
+    graphs: &[Lookup],
+) -> Result<usize> {
+    let spare = width - graphs.len() - usize::from(kind != Kind::Pairs);
+    let fits = |start: usize| {
+        let fits = |(graph, column)| {
+            holds_nodes(body, column, graph)
+                && (kind == Kind::Scores || 10 * frame::distinct(body, column) > 9 * body.len())
+        };
+        graphs.iter().zip(start..).all(fits)
+    };
+    let index = frame::index_columns(header, body).min(spare);
+    let counts = body.len() > 2 && frame::counts_rows(body, 0);
+    let is_unnamed_index = index == 0
+        && spare > 0
+        && (counts || (header.is_empty() && body.len() >= TELLING_ROWS && frame::may_number_rows(body, 0)));
+    let Some(start) = (1..=index.max(is_unnamed_index.into())).rev().find(|&start| fits(start)) else {
+        // The error is then about the column that was meant for nodes.
+        return Ok(if fits(0) { 0 } else { index });
+    };
+    // A column of nodes could be a feature, or an ignored one beside pairs, but hardly a label or a score.
+    let has_other_reading = match kind {
+        Kind::Features => body.iter().any(|row| row.cell(start) != row.cell(start - 1)),
+        Kind::Pairs => is_unnamed_index,
+        Kind::Labels | Kind::Scores => is_unnamed_index && (spare > 1 || !header.is_empty()),
+    };
+    if has_other_reading && fits(start - 1) {
+        let message = format!("the first column may hold nodes or row numbers; {}", kind.header_advice());
         return Err(ReadError::new(Fault::Ambiguous, message));
     }
-    Ok(!all_nodes(0))
+    Ok(start)
 }
 
-/// pandas's default header would pass for the pair of the nodes 0 and 1, and a wrong seed stays for good.
-fn check_first_pair(body: &[Row], graphs: &[Lookup]) -> Result<()> {
-    let [first, rest @ ..] = body else { return Ok(()) };
-    // One graph may number its nodes from 0 and the other from 1.
-    let is_shifted =
-        |row: &Row| row.cell(0).parse().is_ok_and(|n: u32| row.cell(1).parse() == Ok(u64::from(n) + 1));
-    if !first.counts_from_zero()
-        || rest.iter().all(is_shifted)
-        || !graphs[0].knows("0")
-        || !graphs[1].knows("1")
-    {
-        return Ok(());
-    }
-    let message = "this row may be a pair or the header that pandas writes by default; \
-        give the table a header that calls its columns \"source\" and \"target\"";
-    Err(ReadError::new(Fault::Ambiguous, message))
-}
-
-fn named_nodes(row: &Row, graphs: &[Lookup]) -> Option<Vec<usize>> {
-    match graphs.len() {
-        1 => find_node(&row.cells).map(|column| vec![column]),
-        _ => find_ends(&row.cells).map(Vec::from),
-    }
-}
-
-/// A first row whose nodes are unknown is an error, so a header needs more evidence than that.
-fn find_header(rows: &[Row], graphs: &[Lookup]) -> Option<usize> {
-    let has_node = |row: &Row| graphs.iter().enumerate().any(|(column, graph)| graph.knows(row.cell(column)));
-    let is_export = |row: &Row| row.cell(0) == "source" && row.cell(1) == "target" && !is_number(row.cell(2));
-    if graphs.len() == 2 && rows.first().is_some_and(is_export) {
-        return Some(0);
-    }
-    // pandas's default header, where it cannot be a row.
-    let has_nodes =
-        |row: &Row| graphs.iter().enumerate().all(|(column, graph)| graph.knows(row.cell(column)));
-    if matches!(rows, [first, second, ..] if first.counts_from_zero() && !has_node(first) && has_nodes(second))
-    {
-        return Some(0);
-    }
-    let above = rows.iter().take(12).take_while(|row| !has_node(row)).count();
-    let is_named = |row: &Row| row.cells.len() > 1 && named_nodes(row, graphs).is_some();
-    let fits_next =
-        |index: &usize| rows.get(index + 1).is_none_or(|next| next.cells.len() <= rows[*index].width + 1);
-    if let Some(index) = (0..above).filter(|&index| is_named(&rows[index])).find(fits_next) {
-        return Some(index);
-    }
-    let index = rows.iter().take(above).position(|row| row.cells.len() > 1)?;
-    let (row, below) = (&rows[index], &rows[index + 1..]);
-    let words = row.cells.iter().all(|cell| !is_number(cell));
-    let recurs = below.iter().any(|other| other.cell(1) == row.cell(1));
-    let over_numbers = (0..row.cells.len().min(64)).any(|column| is_numeric(below, column));
-    let value_named = [Kind::Labels, Kind::Scores]
-        .iter()
-        .any(|kind| columns::find(&row.cells, kind.value_names()).is_some());
-    (row.cell(0).is_empty() || (words && !recurs && (over_numbers || value_named))).then_some(index)
+/// Most rows decide, so that one mistyped name is an error and does not change the columns.
+fn holds_nodes(body: &[Row], column: usize, graph: &Lookup) -> bool {
+    2 * body.iter().filter(|row| graph.knows(row.cell(column))).count() > body.len()
 }
 
 fn value_columns(kind: Kind, titles: &[&str], named: bool, others: Vec<usize>) -> Result<Vec<usize>> {
     let header = if named { titles } else { &[] };
-    let by_name = columns::find(header, kind.value_names()).filter(|column| others.contains(column));
+    let names: Vec<_> = others.iter().map_while(|&column| header.get(column)).collect();
+    let by_name = columns::find(&names, kind.value_names()).map(|place| others[place]);
     let problem = match (kind, by_name) {
         (Kind::Pairs, _) => return Ok(Vec::new()),
         (Kind::Features, _) => return Ok(others),

@@ -1,8 +1,11 @@
 //! From a table's cell to a graph's node.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::formats::error::{Result, quote};
 use crate::formats::export::unguarded;
 use crate::formats::interner::Interner;
+use crate::formats::numbers::whole_float;
 use crate::formats::{Fault, ReadError};
 use crate::graph::{Names, NodeId};
 
@@ -25,14 +28,28 @@ impl<'a> Lookup<'a> {
     }
 
     pub fn knows(&self, cell: &str) -> bool {
-        self.exact(cell).or_else(|| self.exact(unguarded(cell)?)).is_some()
+        self.find(cell, false).is_some()
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn node(&self, cell: &str, exported: bool) -> Result<NodeId> {
+        self.find(cell, exported).ok_or_else(|| {
+            ReadError::new(Fault::UnknownNode, format!("{} has no node {}", self.graph, quote(cell)))
+        })
     }
 
     /// `'=x` is the node `=x` in an export, and otherwise only if no node has the apostrophe.
-    pub fn node(&self, cell: &str, exported: bool) -> Result<NodeId> {
+    fn find(&self, cell: &str, exported: bool) -> Option<NodeId> {
         let guarded = unguarded(cell).and_then(|name| self.exact(name));
-        guarded.filter(|_| exported).or_else(|| self.exact(cell)).or(guarded).ok_or_else(|| {
-            ReadError::new(Fault::UnknownNode, format!("{} has no node {}", self.graph, quote(cell)))
+        let node = guarded.filter(|_| exported).or_else(|| self.exact(cell)).or(guarded);
+        node.or_else(|| match whole_float(cell) {
+            Some(number) => self.exact(itoa::Buffer::new().format(number)),
+            // An accent may be part of its letter, or follow it.
+            None if cell.is_ascii() => None,
+            None => self.exact(&cell.nfc().to_string()).or_else(|| self.exact(&cell.nfd().to_string())),
         })
     }
 

@@ -3,6 +3,7 @@
 //! Each reader takes a delimited file, plain or gzipped, or JSON rows: in an array, one to a line,
 //! or in a page of a list.
 
+mod header;
 mod layout;
 mod lookup;
 mod records;
@@ -68,11 +69,14 @@ pub fn read_scores(
     Ok(scores)
 }
 
-/// `[node, label]` rows, each node at most once.
+/// `[node, label]` rows, each node at most once. An empty cell is no label.
 pub fn read_labels(bytes: &[u8], names: &Names, limits: &Limits) -> Result<Vec<(NodeId, String)>, ReadError> {
     let mut labels: Vec<(NodeId, String)> = Vec::new();
     let mut places = vec![NO_NODE; names.len()];
     for_each_record(bytes, Kind::Labels, &[names], limits, |record| {
+        if record.values == [""] {
+            return Ok(());
+        }
         let (node, label) = (record.nodes[0], record.only_value("a label")?);
         limits.check_name(label)?;
         match labels.get(places[node as usize] as usize) {

@@ -9,7 +9,7 @@ use crate::formats::delimited::rows::{Row, Rows};
 use crate::formats::error::{Result, malformed};
 use crate::formats::json::{self, Json};
 use crate::formats::numbers::Decimals;
-use crate::formats::{Limits, input};
+use crate::formats::{Limits, detect, input};
 use crate::graph::{Names, NodeId};
 
 #[derive(Default)]
@@ -41,6 +41,9 @@ pub fn for_each_record(
     mut visit: impl FnMut(&Record) -> Result<()>,
 ) -> Result<()> {
     let bytes = input::inflate(bytes, limits)?;
+    if detect::binary(&bytes).is_some() {
+        return Err(malformed("a table cannot be Parquet, a workbook or an archive; save it as CSV"));
+    }
     let text = input::decode(&bytes)?;
     if text.trim_ascii_start().is_empty() {
         return Err(malformed("the table is empty"));
@@ -142,8 +145,14 @@ fn json_cells<'a>(row: Json<'a>, kind: Kind, cells: &mut Vec<Json<'a>>) -> Resul
         Kind::Labels => &[&["node", "id", "name"], kind.value_names()],
         Kind::Features => &[&["node", "id", "name"], &["features", "values"]],
     };
-    for keys in keys {
-        cells.push(row.get(keys).ok_or_else(|| malformed(format!("this row has no \"{}\"", keys[0])))?);
+    for names in keys {
+        cells.push(row.get(names).ok_or_else(|| {
+            let all = keys.iter().map(|names| names[0]).collect::<Vec<_>>().join(", ");
+            malformed(format!(
+                "this row has no \"{}\"; each is [{all}], or an object with those keys",
+                names[0]
+            ))
+        })?);
     }
     Ok(())
 }

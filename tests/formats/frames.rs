@@ -1,0 +1,243 @@
+//! Data frames as pandas, Polars, R, Gephi, Cytoscape and Neo4j save them, among numbered nodes, where a
+//! header or a row's number looks like data.
+
+use iteralign::formats::tables::{read_features, read_labels, read_pairs, read_scores};
+use iteralign::formats::{Fault, Limits, ReadError};
+use iteralign::graph::{Graph, Names};
+
+use crate::tables::names;
+use crate::{assert_reads, assert_refuses, read, refusal};
+
+/// The nodes 0 to 39.
+fn numbered() -> Names {
+    Graph::from_pairs((0..40).map(|node| (node.to_string(), node.to_string()))).names().clone()
+}
+
+/// Twenty rows of `node(row), partner(row)` and more, in which neither column starts at 0 or counts.
+fn body(row: impl Fn(usize, usize, usize) -> String) -> String {
+    (0..20).map(|index| row(index, 2 + (7 * index + 3) % 37, 2 + (11 * index + 20) % 37) + "\n").collect()
+}
+
+/// What a table of this kind holds, as text.
+fn table(kind: &str, text: &str) -> Result<String, ReadError> {
+    let (nodes, limits, bytes) = (numbered(), Limits::default(), text.as_bytes());
+    Ok(match kind {
+        "pairs" => format!("{:?}", read_pairs(bytes, &nodes, &nodes, &limits)?),
+        "scores" => format!("{:?}", read_scores(bytes, &nodes, &nodes, &limits)?),
+        "labels" => format!("{:?}", read_labels(bytes, &nodes, &limits)?),
+        _ => format!("{:?}", read_features(bytes, &nodes, &limits)?.features),
+    })
+}
+
+#[track_caller]
+fn assert_same(kind: &str, clean: &str, files: &[String]) {
+    let wanted = table(kind, clean).unwrap();
+    for file in files {
+        assert_eq!(table(kind, file).map_err(|error| error.to_string()).as_ref(), Ok(&wanted), "{file}");
+    }
+}
+
+#[test]
+fn a_list_may_start_with_the_edge_from_0_to_1() {
+    let rest = body(|_, u, v| format!("{u},{v}"));
+    let grid: String = (0..30).map(|node| format!("{node},{}\n{node},{}\n", node + 1, node + 6)).collect();
+    for file in [
+        "0,1\n".to_owned(),
+        "0,1\n1,2\n2,3\n".into(),
+        grid,
+        format!("0,1\n0,2\n0,3\n{rest}"),
+        format!("0,1\n{rest}1,0\n"),
+        format!("# Undirected graph\n0,1\n{rest}"),
+        format!("0 1\n{}", rest.replace(',', " ")),
+        format!("0,1\n0,17\n{rest}").replace(',', "\t"),
+    ] {
+        let graph = read(&file).graph;
+        assert!(graph.names().get(1) == "1" && graph.adjacency().neighbours(0).contains(&1), "{file}");
+    }
+}
+
+#[test]
+fn the_default_header_of_pandas_is_no_edge() {
+    let (plain, weighted) = (body(|_, u, v| format!("{u},{v}")), body(|row, u, v| format!("{u},{v},{row}")));
+    for (header, rows) in [
+        ("0,1", body(|_, u, v| format!("{},{}", u + 9, v + 9))),
+        ("0,1", body(|_, u, v| format!("{},film{v}", u - 2))),
+        ("0,1,2", format!("{weighted}0,1,0.5\n")),
+        ("0,1,2", body(|_, u, v| format!("{u},{v},0.5"))),
+    ] {
+        assert!(read(format!("{header}\n{rows}")).graph == read(&rows).graph, "{rows}");
+    }
+    for file in [
+        format!("0,1\n0,17\n1,9\n{plain}"),
+        format!("0,1\n1,2\n1,3\n{plain}"),
+        format!("0,1,2\n{weighted}0,5,1\n"),
+        format!("0,1\n{plain}0,5\n").replace(',', "\t"),
+    ] {
+        let error = refusal(&file);
+        assert_eq!((error.fault, error.field, error.line), (Fault::Ambiguous, Some("header"), Some(1)));
+    }
+}
+
+#[test]
+fn row_numbers_and_floats_are_no_nodes() {
+    let clean = read(body(|_, u, v| format!("{u},{v}"))).graph;
+    for (header, rows) in [
+        ("index,0,1", body(|row, u, v| format!("{row},{u},{v}"))),
+        (",Unnamed: 0,0,1", body(|row, u, v| format!("{row},{row},{u},{v}"))),
+        ("X,boss,worker", body(|row, u, v| format!("{},{u},{v}", row + 1))),
+        ("\"a\" \"b_\"", body(|_, u, v| format!("\"{}\" {u} {v}", u + 100))),
+        ("column_0,column_1", body(|_, u, v| format!("{u},{v}"))),
+        ("source,target", body(|_, u, v| format!("{u},{v}.0"))),
+        ("", body(|_, u, v| format!("{u}.000e+00 {v}.000e+00"))),
+        ("", body(|_, u, v| format!("[{u}, {v}.0]")).replacen('[', "[[", 1).replace("]\n[", "],[") + "]"),
+    ] {
+        assert!(read(format!("{header}\n{rows}")).graph == clean, "{header}\n{rows}");
+    }
+    assert_reads(&[("1.0 1\n1 1.1\n", "1-1.0 1-1.1"), ("1e50 1\n", "1-1e50"), ("1e+05 07\n", "07-100000")]);
+    assert_refuses(&[(&body(|row, u, v| format!("{row},{u},{v}")), 1, "row numbers")]);
+    assert_eq!(read(body(|row, _, _| format!("{row} {} {row}", row + 1))).graph.edge_count(), 20);
+}
+
+#[test]
+fn a_weight_is_found_under_the_names_that_tools_give_it() {
+    let headers = [
+        "V1,V2,V3",
+        "column_0,column_1,column_2",
+        ",partner,flights",
+        "a.name,b.name,r.weight",
+        ":START_ID(Person),:END_ID(Person),weight:float",
+    ];
+    for header in headers {
+        assert_reads(&[(&format!("{header}\nann,bob,2\nann,cyd,3\n"), "ann-bob:2 ann-cyd:3")]);
+    }
+}
+
+#[test]
+fn a_matrix_may_list_its_numbered_nodes_in_any_order() {
+    let row =
+        |node| (0..8).map(|other| if other == 7 - node { "1" } else { "0" }).collect::<Vec<_>>().join(",");
+    let matrix = format!("5,3,1,7,2,4,6,0\n{}", (0..8).map(row).collect::<Vec<_>>().join("\n"));
+    assert_reads(&[(&matrix, "0-5 1-4 2-7 3-6")]);
+}
+
+#[test]
+fn the_columns_of_a_matrix_from_r_are_its_rows() {
+    let matrix = |columns: &str, rows: [&str; 4]| {
+        let cells = ["0,1,0,0", "1,0,0,0", "0,0,0,2", "0,0,2,0"];
+        rows.iter()
+            .zip(cells)
+            .fold(format!("{columns}\n"), |text, (row, cells)| text + &format!("{row},{cells}\n"))
+    };
+    assert_reads(&[
+        (&matrix(",V1,V2,V3,V4", ["1", "2", "3", "4"]), "1-2:1 3-4:2"),
+        (&matrix("X9,X1,X2,X5", ["9", "1", "2", "5"]), "1-9:1 2-5:2"),
+        (&matrix(",Ann.Lee,Bo,Cy.Wu,Di", ["Ann Lee", "Bo", "Cy-Wu", "Di"]), "Ann Lee-Bo:1 Cy-Wu-Di:2"),
+    ]);
+    assert_eq!(refusal("V1,V2,V3,V4\n1,1,0,0\n1,1,0,0\n0,0,1,1\n0,0,1,1\n").fault, Fault::Ambiguous);
+}
+
+#[test]
+fn the_default_header_of_pandas_is_no_row_of_a_table() {
+    for (kind, clean, header, cells, own_row) in [
+        ("pairs", "source,target", "0,1", 2, "0,39"),
+        ("scores", "source,target,score", "0,1,2", 3, "0,1,7"),
+        ("labels", "node,label", "0,1", 2, "0,4"),
+        ("features", "node,x,y", "0,1,2", 3, "0,4,4"),
+    ] {
+        // Features that are all different nodes would be another doubt.
+        let second = |v| if kind == "features" { v % 3 } else { v };
+        let tail = if cells == 2 { "" } else { ",2" };
+        let rows = body(|_, u, v| format!("{u},{}{tail}", second(v)));
+        // The node 0 has a row of its own, so the first is not that.
+        let whole = format!("{rows}{own_row}\n");
+        assert_same(kind, &format!("{clean}\n{whole}"), &[format!("{header}\n{whole}")]);
+        let error = table(kind, &format!("{header}\n{rows}")).unwrap_err();
+        assert_eq!((error.fault, error.line), (Fault::Ambiguous, Some(1)), "{kind}");
+
+        // Here it is one: the table lists the nodes in order, or pandas did not write it.
+        let in_order: String = (0..20).map(|node| format!("{node},{}{tail}\n", second(node ^ 1))).collect();
+        assert_same(kind, &format!("{clean}\n{in_order}"), &[in_order]);
+        let with_first = format!("{header}\n{rows}");
+        assert_same(kind, &format!("{clean}\n{with_first}"), &[with_first.replace(',', " ")]);
+    }
+    for (kind, header, rows) in [
+        ("scores", "0,1,2", body(|_, u, v| format!("{u},{v},0.5"))),
+        ("labels", "0,1", body(|_, u, _| format!("{u},red"))),
+        ("features", "0,1,2,3", body(|_, u, _| format!("{u},1,0,1"))),
+    ] {
+        assert_same(kind, &rows, &[format!("{header}\n{rows}")]);
+    }
+}
+
+#[test]
+fn a_table_numbered_from_0_does_not_pass_for_a_header_over_nodes_from_1() {
+    let labels = |text: &str| read_labels(text.as_bytes(), &names(&["1", "2", "3"]), &Limits::default());
+    assert_eq!(labels("0,1\n1,0\n2,0\n").unwrap_err().fault, Fault::UnknownNode);
+    assert_eq!(labels("0,1\n1,0\n2,0\n3,1\n").unwrap().len(), 3);
+}
+
+#[test]
+fn row_numbers_are_no_nodes_of_a_table() {
+    type Row = fn(usize, usize) -> String;
+    let kinds: [(_, _, _, Row); 3] = [
+        ("pairs", "yeast,human", "0,1", |u, v| format!("{u},{v}")),
+        ("scores", "yeast,human,bits", "0,1,2", |u, v| format!("{u},{v},0.5")),
+        ("labels", "employee,dept", "0,1", |u, v| format!("{u},{}", v % 3)),
+    ];
+    for (kind, words, numbers, cells) in kinds {
+        let (plain, indexed) =
+            (body(|_, u, v| cells(u, v)), body(|row, u, v| format!("{row},{}", cells(u, v))));
+        let files = [
+            format!(",{numbers}\n{indexed}"),
+            format!("index,{numbers}\n{indexed}"),
+            format!("Unnamed: 0,{words}\n{indexed}"),
+            format!("X,{words}\n{indexed}"),
+            format!("{words}\n{indexed}"),
+            // Here the index is the nodes.
+            format!("{}\n{plain}", &words[words.find(',').unwrap()..]),
+            format!("{words}\n{}", body(|_, u, v| cells(u, v).replacen(',', ".0,", 1))),
+        ];
+        assert_same(kind, &plain, &files);
+        match table(kind, &indexed) {
+            Ok(read) => assert_eq!(read, table(kind, &plain).unwrap()),
+            Err(error) => assert_eq!((kind, error.fault), ("pairs", Fault::Ambiguous)),
+        }
+    }
+    let mistyped = format!(",0,1\n{}20,nobody,0\n", body(|row, u, v| format!("{row},{u},{v}")));
+    assert_eq!(table("pairs", &mistyped).unwrap_err().line, Some(22));
+    let features = body(|row, u, _| format!("{row},{u},0.5"));
+    assert_eq!(table("features", &features).unwrap_err().fault, Fault::Ambiguous);
+}
+
+#[test]
+fn tables_of_nodes_from_gephi_cytoscape_and_neo4j() {
+    let files = |value: &str| {
+        [
+            format!("Id,Label,timeset,x\n{}", body(|row, u, _| format!("n{row},{u},,{value}"))),
+            format!("Id,Label,x\n{}", body(|_, u, _| format!("{u},Ann {u},{value}"))),
+            format!(
+                "SUID,name,selected,shared name,x\n{}",
+                body(|row, u, _| format!("{row},{u},false,{u},{value}"))
+            ),
+            format!("x:int,person:ID\n{}", body(|_, u, _| format!("{value},{u}"))),
+            format!("index,node,x\n{}", body(|row, u, _| format!("{row},{u},{value}"))),
+        ]
+    };
+    for kind in ["labels", "features"] {
+        assert_same(kind, &body(|_, u, _| format!("{u},4")), &files("4"));
+    }
+    assert_same("labels", "5,red\n", &["node,label\n4,\n5,red\n".into()]);
+}
+
+#[test]
+fn other_exports_are_refused_by_name() {
+    for (file, words) in [
+        (&br#"{"source":{"0":1},"target":{"0":2}}"#[..], "orient"),
+        (br#"{"columns":["source","target"],"index":[0],"data":[[1,2]]}"#, "orient"),
+        (b"\"_id\",\"_labels\",\"_start\",\"_end\",\"_type\"\n", "Neo4j"),
+        (b"\x93NUMPY\x01\0", "NumPy"),
+    ] {
+        assert!(refusal(file).message.contains(words), "{}", refusal(file));
+    }
+    assert!(table("pairs", "PK\x03\x04").unwrap_err().message.contains("workbook"));
+}
