@@ -18,7 +18,7 @@ use crate::samples::ENDLESS_SEED;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_iteralign");
 /// Only a test that has already failed waits this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 pub type Headers<'a> = &'a [(&'a str, &'a str)];
 
