@@ -3,13 +3,16 @@
 //! Friends of friends are often friends. An edge inside a clique is little news when the other
 //! graph has it too, while a bridge is. Without this, any clique would seem to prove any other.
 
+use std::sync::LazyLock;
+
 use super::hash::mix;
 use crate::graph::{Adjacency, NodeId};
 
 /// Units of [`predictability`] in one nat.
 pub const UNITS: f32 = 16.0;
-/// The edges that are tried to see whether triangles predict anything at all.
+/// The edges that are tried to see whether triangles predict anything at all, and how many they must.
 const SAMPLE: u64 = 1000;
+const ENOUGH_PREDICTED: u64 = 20;
 /// Counting triangles may take this many steps for each edge. Denser graphs go without.
 const MOST_STEPS_PER_EDGE: usize = 150;
 
@@ -43,9 +46,24 @@ pub fn predictability(adjacency: &Adjacency) -> Option<Vec<u8>> {
 
 fn of_edge(adjacency: &Adjacency, ends: [NodeId; 2], shared: usize) -> u8 {
     let degrees = adjacency.degree(ends[0]) as f32 * adjacency.degree(ends[1]) as f32;
-    let by_degree = (degrees / (2 * adjacency.edge_count()) as f32).min(1.0);
+    let by_degree = chance_by_degree(adjacency, ends);
     let by_closure = (shared as f32).powi(2) / degrees;
     if by_closure > by_degree { (UNITS * (by_closure / by_degree).ln()) as u8 } else { 0 }
+}
+
+/// The share of their neighbours that an edge's ends have in common, from its predictability.
+pub fn shared_share(adjacency: &Adjacency, ends: [NodeId; 2], predictability: u8) -> f32 {
+    if predictability == 0 {
+        return 0.0;
+    }
+    static FACTORS: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|units| (units as f32 / UNITS).exp()));
+    (FACTORS[usize::from(predictability)] * chance_by_degree(adjacency, ends)).sqrt()
+}
+
+fn chance_by_degree(adjacency: &Adjacency, ends: [NodeId; 2]) -> f32 {
+    let degrees = adjacency.degree(ends[0]) as f32 * adjacency.degree(ends[1]) as f32;
+    (degrees / (2 * adjacency.edge_count()) as f32).min(1.0)
 }
 
 fn is_clustered(adjacency: &Adjacency) -> bool {
@@ -61,7 +79,7 @@ fn is_clustered(adjacency: &Adjacency) -> bool {
             .count();
         f32::from(of_edge(adjacency, pair, shared)) > UNITS
     };
-    (0..SAMPLE).filter(is_predicted).count() as u64 > SAMPLE / 50
+    (0..SAMPLE).filter(is_predicted).count() as u64 > ENOUGH_PREDICTED
 }
 
 /// The entries of a node's neighbours of higher degree.

@@ -1,7 +1,7 @@
 //! From a method's matches to the result, in the user's numbering.
 
 use super::colours::{Edges, Partition};
-use super::confidence::{self, Doubt, Rival};
+use super::confidence::{self, Doubt, Matching, Rival};
 use super::model::{Model, Problem};
 use super::pairing::Pairing;
 use super::posterior::odds::Odds;
@@ -47,7 +47,11 @@ pub(super) fn finish(findings: Findings, run: Run) -> Result<Alignment, Error> {
     let pairing = run.pairing();
     let coarser = model.coarser_classes(&run);
     let classes = coarser.as_ref().unwrap_or(&problem.classes);
-    let assessment = confidence::assess(&model, classes, &pairing, &odds, &rivals, &run);
+    let assessment = confidence::assess(
+        &Matching { model: &model, classes, pairing: &pairing, odds: &odds },
+        &rivals,
+        &run,
+    );
     drop(rivals);
     run.check()?;
     let original = |node| if node == NO_NODE { node } else { target.original[node as usize] };

@@ -37,6 +37,15 @@ impl Pairing {
         (0..).zip(self.partners[0].iter().copied()).filter(|&(_, target)| target != NO_NODE)
     }
 
+    /// Takes time by the number of nodes, as does [`Pairing::is_empty`].
+    pub fn len(&self) -> usize {
+        self.pairs().count()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pairs().next().is_none()
+    }
+
     /// The nodes of one side with no partner, in order.
     pub fn free(&self, side: usize) -> impl Iterator<Item = NodeId> {
         (0..).zip(&self.partners[side]).filter(|&(_, &partner)| partner == NO_NODE).map(|(node, _)| node)

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::hash::combine;
 use super::kinds::{self, Kind};
 use super::{Plan, closure};
-use crate::graph::{Adjacency, Graph, NodeId};
+use crate::graph::{Adjacency, Graph, NO_NODE, NodeId};
 
-/// Components of up to this many nodes are small enough to be compared, and judged, whole.
+/// Components of up to this many nodes are small enough to fit another by chance.
 pub const LARGEST_ISLAND: usize = 150;
 
 /// Nodes are numbered by falling degree, so the hubs are a prefix and hot rows share cache.
@@ -24,6 +24,12 @@ pub struct Side {
     /// One for each entry of the adjacency, or none if the job uses neither direction nor weights.
     pub kinds: Vec<Kind>,
     pub has_arcs: bool,
+}
+
+pub struct FreeGroup {
+    pub nodes: Vec<NodeId>,
+    /// It touches a matched node.
+    pub is_anchored: bool,
 }
 
 impl Side {
@@ -101,13 +107,30 @@ impl Side {
         components
     }
 
+    /// The connected groups of the nodes that have no partner.
+    pub fn free_groups(&self, partners: &[NodeId]) -> Vec<FreeGroup> {
+        let is_free = |node: NodeId| partners[node as usize] == NO_NODE;
+        let group = |nodes: Vec<NodeId>| {
+            let is_anchored = nodes.iter().any(|&node| !self.neighbours(node).iter().copied().all(is_free));
+            FreeGroup { nodes, is_anchored }
+        };
+        self.components(is_free).into_iter().map(group).collect()
+    }
+
+    /// For each node, what `finish` makes of the sum of its neighbours' values.
+    pub fn gathered(
+        &self,
+        value: impl Fn(NodeId) -> f32 + Sync,
+        finish: impl Fn(NodeId, f32) -> f32 + Sync,
+    ) -> Vec<f32> {
+        let gather = |node| finish(node, self.neighbours(node).iter().map(|&other| value(other)).sum());
+        self.adjacency.nodes().into_par_iter().map(gather).collect()
+    }
+
     /// Each node's value averaged with those of its neighbours.
     pub fn smoothed(&self, values: &[f32]) -> Vec<f32> {
-        let around = |node| {
-            let sum: f32 = self.neighbours(node).iter().map(|&other| values[other as usize]).sum();
-            (values[node as usize] + sum) / (1 + self.degree(node)) as f32
-        };
-        self.adjacency.nodes().into_par_iter().map(around).collect()
+        let value = |node: NodeId| values[node as usize];
+        self.gathered(value, |node, sum| (value(node) + sum) / (1 + self.degree(node)) as f32)
     }
 
     #[inline]

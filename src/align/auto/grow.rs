@@ -4,7 +4,7 @@
 //! looks again only when its anchors have grown by a good share, which bounds its work.
 
 use crate::align::Error;
-use crate::align::model::Model;
+use crate::align::model::{Model, Overlap};
 use crate::align::pairing::Pairing;
 use crate::align::posterior::open_rows::OpenRows;
 use crate::align::posterior::walk::{Candidate, Search};
@@ -17,19 +17,23 @@ const LOOK_AGAIN: f32 = 1.3;
 /// The steps that a node of low degree may walk. Those that need more wait for the soft rounds.
 const BUDGET: usize = 192;
 const SMALLEST_WAVE: usize = 256;
-/// A leader is clear when it scores this much above every rival, and this much in all from at least two anchors.
+/// A leader is clear when it scores this much above every rival, and this much in all from this many anchors.
 const CLEAR_LEAD: f32 = 5.0;
 const LEAST_SCORE: f32 = 6.0;
+const LEAST_ANCHORS: f32 = 2.0;
+/// A pair stays if it conserves this share of the edges to be expected.
+const BORNE_OUT: f32 = 0.7;
 
 /// Returns the number of pairs added.
 pub fn grow(model: &Model, walkers: &Walkers, pairing: &mut Pairing, run: &Run) -> Result<usize, Error> {
     let sides = model.problem.sides;
     let mut anchored = [0, 1].map(|side| matched_neighbours(sides[side], pairing.of_side(side)));
     // The anchors that each node waits for; infinite while it is queued.
-    let mut wanted = vec![2.0f32; sides[0].len()];
-    let mut queue: Vec<NodeId> = pairing.free(0).filter(|&node| anchored[0][node as usize] >= 2.0).collect();
+    let mut wanted = vec![LEAST_ANCHORS; sides[0].len()];
+    let mut queue: Vec<NodeId> =
+        pairing.free(0).filter(|&node| anchored[0][node as usize] >= LEAST_ANCHORS).collect();
     queue.iter().for_each(|&node| wanted[node as usize] = f32::INFINITY);
-    let before = pairing.pairs().count();
+    let before = pairing.len();
     let mut matched = before;
     let (mut open, mut open_count) = (None, sides[1].len());
     while !queue.is_empty() && !run.out_of_time() {
@@ -96,11 +100,22 @@ pub fn grow(model: &Model, walkers: &Walkers, pairing: &mut Pairing, run: &Run) 
     Ok(matched - before)
 }
 
+/// Releases the pairs that their neighbours do not bear out, and returns their number.
+pub fn withdraw_weak(model: &Model, given: &Pairing, pairing: &mut Pairing, overlaps: &[Overlap]) -> usize {
+    let is_weak = |overlap: &Overlap| {
+        let expected = |side: usize| model.survival[side] * overlap.anchored[side] as f32;
+        (overlap.conserved as f32) < LEAST_ANCHORS.max(BORNE_OUT * (expected(0) + expected(1)) / 2.0)
+    };
+    given.free(0).filter(|&node| is_weak(&overlaps[node as usize]) && pairing.release(node).is_some()).count()
+}
+
 fn clear_leader(model: &Model, candidates: &[Candidate]) -> Option<Candidate> {
     let leader = *candidates.iter().max_by(|a, b| a.score.total_cmp(&b.score))?;
     let beaten = |rival: &Candidate| {
         leader.score - rival.score > CLEAR_LEAD || model.problem.classes[1].same(leader.target, rival.target)
     };
-    (leader.shared >= 2.0 && leader.score + model.match_cost > LEAST_SCORE && candidates.iter().all(beaten))
-        .then_some(leader)
+    (leader.shared >= LEAST_ANCHORS
+        && leader.score + model.match_cost > LEAST_SCORE
+        && candidates.iter().all(beaten))
+    .then_some(leader)
 }

@@ -2,6 +2,7 @@
 
 use super::attempt::{Attempts, Recipe};
 use super::dense::Style;
+use super::seeds::{Reach, Seeding};
 use super::standing::{LOST, SOLID_EVIDENCE, Standing};
 use crate::align::Error;
 use crate::align::confidence::Rival;
@@ -16,6 +17,12 @@ pub const LARGEST_CORE: usize = 3000;
 /// The core and style of each fresh start. They differ, so that they fail on different graphs.
 const RESTARTS: [(usize, Style); 3] =
     [(1100, Style::THOROUGH), (LARGEST_CORE, Style::STRICT), (2000, Style::THOROUGH)];
+const REPAIRS_PER_RESTART: usize = 2;
+/// A result in doubt is given up after this many restarts, once this many attempts in a row did not pay.
+const ENOUGH_RESTARTS: usize = 2;
+const MOST_IDLE: usize = 3;
+/// A large solid result is left as it is if under one node in this many is in doubt.
+const NOT_WORTH_REPAIRING: usize = 1000;
 /// The first repair's core is twice the root of the edges, which makes its cost linear, within these bounds.
 const REPAIR_CORE: [usize; 2] = [400, 1500];
 const LARGEST_REPAIR_CORE: usize = 2500;
@@ -23,12 +30,10 @@ const LARGEST_REPAIR_CORE: usize = 2500;
 const MOST_ATTEMPTS: [usize; 2] = [12, 6];
 /// An attempt pays if it adds this much score for each node: to a result in doubt, and to a solid one.
 const PAYING_GAIN: [f32; 2] = [0.03, 0.1];
-/// Graphs with fewer edges than this are cheap enough for a second try at a repair that did not pay.
-const CHEAP_EDGES: usize = 20_000;
-/// Past this many nodes a core sees too little of a graph with no hubs, so restarts use colours too.
-const BEYOND_THE_CORE: usize = 5000;
 /// Below this survival of edges no region looks clean, so repairs go by what the attempts agree on.
 const HEAVY_NOISE: f32 = 0.72;
+/// They agree on a pair if this many more found it than did not.
+const AGREED_MAJORITY: i8 = 2;
 /// A restart confirms the best when it finds this share of the same pairs, in a graph of enough nodes.
 const CONFIRMING_SHARE: f32 = 0.6;
 const CONFIRMING_NODES: usize = 1000;
@@ -61,10 +66,10 @@ impl<'a> Improver<'a> {
             return Ok(false);
         }
         let before = self.best.total_evidence();
-        // Two repairs follow each restart, unless there is nothing to repair.
+        // Repairs follow each restart, unless there is nothing to repair.
         let afresh = !solid
             && self.restarts < RESTARTS.len()
-            && (made % 3 == 0 || self.best.evidence.per_match < LOST);
+            && (made % (1 + REPAIRS_PER_RESTART) == 0 || self.best.evidence.per_match < LOST);
         let phase = if afresh { "restart" } else { "repair" };
         run.enter(phase);
         let found =
@@ -86,11 +91,12 @@ impl<'a> Improver<'a> {
 
     fn has_stalled(&self, solid: bool) -> bool {
         if solid {
-            return self.idle > usize::from(self.problem.most_edges() < CHEAP_EDGES);
+            return self.idle > usize::from(self.problem.is_cheap());
         }
-        let is_shut = self.restarts >= 2 && self.best.evidence.per_match < LOST;
+        let is_shut = self.restarts >= ENOUGH_RESTARTS && self.best.evidence.per_match < LOST;
         let is_ambiguous = self.restarts >= 1 && self.problem.is_lattice();
-        (self.restarts >= 2 && self.idle >= 3) || (self.problem.is_large() && (is_shut || is_ambiguous))
+        (self.restarts >= ENOUGH_RESTARTS && self.idle >= MOST_IDLE)
+            || (self.problem.is_large() && (is_shut || is_ambiguous))
     }
 
     /// Starts from the seeds alone. Keeps the better of the result and the best, and returns the other.
@@ -102,16 +108,11 @@ impl<'a> Improver<'a> {
             _ if self.best.evidence.per_match > 0.0 && problem.has_soft_evidence() => self.best.model.clone(),
             _ => Model::initial(problem),
         };
-        let recipe = Recipe {
-            core: if alike || problem.has_soft_evidence() { core } else { 0 },
-            style,
-            islands: false,
-            colours: alike && problem.fewest_nodes() > BEYOND_THE_CORE && core < LARGEST_CORE,
-            greedy: problem.is_large(),
-            reported: false,
-        };
+        let core = if alike || problem.has_soft_evidence() { core } else { 0 };
+        let seeding = Seeding { core, style, reach: self.reach(core, problem.fewest_nodes()) };
+        let recipe = Recipe { refits: !problem.has_seeds(), ..Recipe::plain(problem, seeding) };
         self.restarts += 1;
-        let can_spare = problem.seeds.pairs().count() >= SEEDS_TO_SPARE;
+        let can_spare = problem.seeds.len() >= SEEDS_TO_SPARE;
         let is_withheld = |seed: &(u32, u32)| {
             can_spare && combine(seed.0.into(), 0) % ONE_WITHHELD_IN == self.restarts as u64
         };
@@ -151,23 +152,34 @@ impl<'a> Improver<'a> {
         let by_agreement = self.restarts > 0 && (!alike || self.best.model.best_survival() < HEAVY_NOISE);
         let given = if by_agreement { self.agreed_part() } else { self.best.trusted_part() };
         let free = [0, 1].map(|side| given.free(side).count());
-        if free.contains(&0) || (solid && problem.is_large() && 1000 * free[0] < problem.fewest_nodes()) {
+        if free.contains(&0)
+            || (solid && problem.is_large() && NOT_WORTH_REPAIRING * free[0] < problem.fewest_nodes())
+        {
             return Ok(None);
         }
         self.repairs += 1;
         let first_core = (2 * problem.most_edges().isqrt()).clamp(REPAIR_CORE[0], REPAIR_CORE[1]);
         let core = (self.repairs * first_core).min(LARGEST_REPAIR_CORE);
-        let recipe = Recipe {
-            core,
-            style: if solid || self.repairs % 2 == 1 { Style::REPAIR } else { Style::STRICT },
-            islands: true,
-            colours: alike && free[0] > 2 * core,
-            greedy: problem.is_large(),
-            reported: false,
-        };
+        let style = if solid || self.repairs % 2 == 1 { Style::REPAIR } else { Style::STRICT };
+        let seeding = Seeding { core, style, reach: self.reach(core, free[0]) };
+        let recipe = Recipe { arbitrary: true, ..Recipe::plain(problem, seeding) };
         let found = attempts.extend(&self.best.model, &given, recipe, run)?;
         self.rivals.push(Rival::repair(&found, &given));
         Ok(Some(found))
+    }
+
+    /// `pairing` with its doubtful regions matched anew.
+    pub fn mended(pairing: Pairing, attempts: &mut Attempts<'a>, run: &mut Run) -> Result<Pairing, Error> {
+        let mut improver = Self::new(Standing::new(attempts.problem, pairing));
+        if let Some(found) = improver.repair(true, attempts, run)? {
+            patches::fuse(&improver.best.model, &mut improver.best.pairing, &found, run);
+        }
+        Ok(improver.best.pairing)
+    }
+
+    /// A core that leaves free nodes out sees too little of a graph with no hubs.
+    fn reach(&self, core: usize, free: usize) -> Reach {
+        if free > core && !self.problem.seed_facts.are_unlike() { Reach::Probes } else { Reach::Core }
     }
 
     /// The seeds, and the pairs that most attempts found: their errors differ, but the truth does not.
@@ -177,8 +189,9 @@ impl<'a> Improver<'a> {
         for &(source, target) in self.rivals.iter().flat_map(|rival| &rival.choices) {
             votes[source as usize] += if best.target(source) == Some(target) { 1 } else { -1 };
         }
-        let is_agreed =
-            |&(source, _): &(u32, u32)| votes[source as usize] >= 2 || self.problem.is_seed(source);
+        let is_agreed = |&(source, _): &(u32, u32)| {
+            votes[source as usize] >= AGREED_MAJORITY || self.problem.is_seed(source)
+        };
         Pairing::new(self.problem.sizes(), best.pairs().filter(is_agreed))
     }
 }

@@ -5,14 +5,16 @@
 
 mod alike;
 mod attempt;
-mod blocks;
-mod colour_seeds;
 mod cost;
 mod dense;
 mod grow;
 mod improve;
+mod mirrors;
+mod probe;
+mod seeds;
 mod spread;
 mod standing;
+mod strips;
 
 pub(super) use cost::cost;
 
@@ -24,6 +26,7 @@ use super::run::Run;
 use attempt::{Attempts, Recipe};
 use dense::Style;
 use improve::Improver;
+use seeds::{Reach, Seeding};
 use standing::Standing;
 
 /// The hubs of each side that the first attempt compares. Enough to start most graphs, in milliseconds.
@@ -46,7 +49,10 @@ pub(super) fn align<'a>(problem: &'a Problem<'a>, run: &mut Run) -> Result<Findi
     };
     let mut improver = Improver::new(Standing::new(problem, first));
     while !is_exact && !run.out_of_time() && improver.attempt(&mut attempts, run)? {}
-    let Improver { best, rivals, .. } = improver;
+    let Improver { mut best, mut rivals, .. } = improver;
+    if !is_exact && !run.out_of_time() {
+        rivals.extend(mirrors::challenge(&mut best, &mut attempts, run)?);
+    }
 
     run.enter("confidence");
     let work = SAMPLING_WORK[usize::from(!best.is_solid())] + 2 * problem.most_edges();
@@ -62,12 +68,12 @@ pub(super) fn align<'a>(problem: &'a Problem<'a>, run: &mut Run) -> Result<Findi
 
 fn first_recipe(problem: &Problem) -> Recipe {
     let alike = !problem.seed_facts.are_unlike();
+    let (core, reach) = if alike { (FIRST_CORE, Reach::Colours) } else { (0, Reach::Core) };
     Recipe {
-        core: if alike { FIRST_CORE } else { 0 },
-        style: Style::QUICK,
-        islands: false,
-        colours: alike,
+        seeding: Seeding { core, style: Style::QUICK, reach },
         greedy: alike || problem.is_large(),
+        arbitrary: false,
+        refits: !problem.has_seeds(),
         reported: true,
     }
 }

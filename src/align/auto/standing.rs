@@ -45,7 +45,7 @@ impl<'a> Standing<'a> {
     }
 
     pub fn total_evidence(&self) -> f32 {
-        self.evidence.per_match * self.pairing.pairs().count() as f32
+        self.evidence.per_match * self.pairing.len() as f32
     }
 
     /// Whether no search for a wrong answer could have scored this well, so that a fresh start is pointless.

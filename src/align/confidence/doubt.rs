@@ -3,6 +3,7 @@
 #[derive(Clone, Copy, Debug)]
 pub enum Doubt {
     Unrelated,
+    Mirrored,
     Symmetric,
     Noisy,
 }
@@ -13,6 +14,10 @@ impl Doubt {
             Self::Unrelated => {
                 "The graphs fit no better than unrelated graphs could be made to. If they do share nodes, \
                  give seeds: a few dozen known pairs often suffice. Features or a prior also help."
+            }
+            Self::Mirrored => {
+                "The graphs fit, but large parts of them mirror each other, and fit as well the other way \
+                 round. A few seeds in each part would tell them apart."
             }
             Self::Symmetric => {
                 "The graphs fit, but many other alignments fit as well, because their nodes look alike. \

@@ -3,7 +3,7 @@
 //! Any two small graphs of one size share most of their edges under some matching, so a search
 //! among many components always finds a fit. The graph as a whole cannot vouch for such a one.
 
-use crate::align::model::{Overlap, Problem, mutual_information};
+use crate::align::model::{Model, Overlap, mutual_information};
 use crate::align::pairing::Pairing;
 use crate::align::side::LARGEST_ISLAND;
 
@@ -13,13 +13,8 @@ const NEARLY_EXACT: f64 = 0.9;
 const LEAST_TRUST: f64 = 0.02;
 
 /// Lowers the confidence of the components whose fit chance could explain.
-pub fn doubt_chance_fits(
-    problem: &Problem,
-    pairing: &Pairing,
-    overlaps: &[Overlap],
-    hints: impl Fn(u32, u32) -> f32,
-    confidence: &mut [f32],
-) {
+pub fn doubt_chance_fits(model: &Model, pairing: &Pairing, overlaps: &[Overlap], confidence: &mut [f32]) {
+    let problem = model.problem;
     let [source, target] = problem.sides;
     let components = source.components(|_| true);
     for nodes in
@@ -44,7 +39,7 @@ pub fn doubt_chance_fits(
             0.0
         };
         let arcs = nodes.iter().map(|&node| overlaps[node as usize].arcs / 2.0);
-        let knowledge = f64::from(pairs().map(|(u, v)| hints(u, v)).chain(arcs).sum::<f32>());
+        let knowledge = f64::from(pairs().map(|(u, v)| model.hints(u, v)).chain(arcs).sum::<f32>());
         // The search chose one of the components, and one order of its nodes.
         let price =
             (components.len() as f64).ln() + (2..=nodes.len()).map(|count| (count as f64).ln()).sum::<f64>();

@@ -1,9 +1,7 @@
 //! What separate attempts say of a matching: where they agree with it, and where they do about as well without it.
 
-use crate::align::colours::Partition;
-use crate::align::model::Model;
+use super::Matching;
 use crate::align::pairing::Pairing;
-use crate::align::posterior::odds::Odds;
 use crate::align::posterior::patches;
 use crate::align::run::Run;
 use crate::graph::{NO_NODE, NodeId};
@@ -19,12 +17,20 @@ const BETTER_THAN_A_TRIAL: f32 = 1.3;
 /// Fewer withheld seeds than this say nothing.
 const ENOUGH_TRIALS: f32 = 10.0;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// An attempt that started from the seeds alone.
+    Fresh,
+    Repair,
+    /// The matching with parts that mirror each other the other way round.
+    Mirror,
+}
+
 /// What a separate attempt found.
 pub struct Rival {
     /// Each source node that it was free to choose for, and its choice or [`NO_NODE`].
     pub choices: Vec<(NodeId, NodeId)>,
-    /// It started from the seeds alone.
-    pub is_fresh: bool,
+    pub origin: Origin,
     /// For each seed that was withheld from it, whether it found that pair.
     pub recovered: Vec<bool>,
 }
@@ -33,14 +39,23 @@ impl Rival {
     pub fn fresh(found: &Pairing) -> Self {
         Self {
             choices: (0..).zip(found.of_side(0).iter().copied()).collect(),
-            is_fresh: true,
+            origin: Origin::Fresh,
             recovered: Vec::new(),
         }
     }
 
     pub fn repair(found: &Pairing, given: &Pairing) -> Self {
         let choices = given.free(0).map(|node| (node, found.of_side(0)[node as usize])).collect();
-        Self { choices, is_fresh: false, recovered: Vec::new() }
+        Self { choices, origin: Origin::Repair, recovered: Vec::new() }
+    }
+
+    pub fn mirror(found: &Pairing) -> Self {
+        Self { origin: Origin::Mirror, ..Self::fresh(found) }
+    }
+
+    /// The odds, at most even, of a rival's patch that scores this much more than the matching's.
+    pub fn odds(gain: f32, nodes: usize) -> f32 {
+        (gain.min(0.0) / (SCORE_SCALE * (nodes as f32).powf(SIZE_POWER))).exp()
     }
 }
 
@@ -51,19 +66,16 @@ pub struct Votes {
     pub fresh: Vec<u8>,
     /// The odds of the choices that differ, beyond what the sampler has seen of them.
     pub against: Vec<f32>,
+    /// The same for mirror images, which no agreement outweighs.
+    pub mirrored: Vec<f32>,
 }
 
 impl Votes {
-    pub fn count(
-        model: &Model,
-        classes: &[Partition; 2],
-        pairing: &Pairing,
-        odds: &Odds,
-        rivals: &[Rival],
-        run: &Run,
-    ) -> Self {
+    pub fn count(matching: &Matching, rivals: &[Rival], run: &Run) -> Self {
+        let Matching { model, classes, pairing, odds } = *matching;
         let (problem, nodes) = (model.problem, model.problem.sizes()[0]);
-        let mut votes = Self { agreed: vec![0.0; nodes], fresh: vec![0; nodes], against: vec![0.0; nodes] };
+        let zeros = || vec![0.0; nodes];
+        let mut votes = Self { agreed: zeros(), fresh: vec![0; nodes], against: zeros(), mirrored: zeros() };
         let is_same = |source: NodeId, other: NodeId| {
             let (Some(own), true) = (pairing.target(source), other != NO_NODE) else { return false };
             classes[1].same(own, other)
@@ -72,30 +84,37 @@ impl Votes {
         for rival in rivals.iter().take_while(|_| rivals.len() > 1 && !run.cancelled()) {
             let mut chose = vec![false; nodes];
             for &(source, target) in &rival.choices {
-                let same = is_same(source, target);
+                let agrees = rival.origin != Origin::Mirror && is_same(source, target);
                 chose[source as usize] = true;
-                votes.agreed[source as usize] += f32::from(same);
-                votes.fresh[source as usize] += u8::from(same && rival.is_fresh);
+                votes.agreed[source as usize] += f32::from(agrees);
+                votes.fresh[source as usize] += u8::from(agrees && rival.origin == Origin::Fresh);
             }
             let chosen = rival.choices.iter().copied().filter(|choice| choice.1 != NO_NODE);
             let other = Pairing::new(
                 problem.sizes(),
                 chosen.chain(pairing.pairs().filter(|pair| !chose[pair.0 as usize])),
             );
+            let doubts =
+                if rival.origin == Origin::Mirror { &mut votes.mirrored } else { &mut votes.against };
             for patch in patches::fuse(model, &mut pairing.clone(), &other, run) {
-                let weight =
-                    (patch.gain.min(0.0) / (SCORE_SCALE * (patch.nodes.len() as f32).powf(SIZE_POWER))).exp();
+                let weight = Rival::odds(patch.gain, patch.nodes.len());
                 for &source in patch.nodes.iter().filter(|&&source| chose[source as usize]) {
                     let choice = other.of_side(0)[source as usize];
                     if !is_same(source, choice) {
                         let seen =
                             odds.row(source).find(|entry| entry.0 == choice).map_or(0.0, |entry| entry.1);
-                        votes.against[source as usize] += weight * (1.0 - seen / SEEN).max(0.0);
+                        doubts[source as usize] += weight * (1.0 - seen / SEEN).max(0.0);
                     }
                 }
             }
         }
         votes
+    }
+
+    /// The odds of mirror images at the median node. What holds for most of a graph is taken to hold
+    /// for all of it, since an image is seldom worked out in full.
+    pub fn usually_mirrored(&self) -> f32 {
+        *self.mirrored.clone().select_nth_unstable_by(self.mirrored.len() / 2, f32::total_cmp).1
     }
 }
 

@@ -34,7 +34,12 @@ const SAMPLE: usize = 4096;
 impl<'a> Model<'a> {
     /// Rates for two graphs that are mostly alike, with no weight on evidence other than edges.
     pub fn initial(problem: &'a Problem<'a>) -> Self {
-        let [source, target] = problem.edges().map(|edges| edges.max(1) as f32);
+        let edges = problem.edges().map(|edges| edges.max(1) as f32);
+        // Only edges among matched nodes count, and much of a larger graph will have no match.
+        let [source, target] = [0, 1].map(|side| {
+            let matched = problem.fewest_nodes() as f32 / problem.sizes()[side] as f32;
+            (edges[side] * matched * matched).max(edges[0].min(edges[1]))
+        });
         let conserved = HOPED_SURVIVAL * source.min(target);
         Self::with_survival(problem, [conserved / source, conserved / target], 0)
     }

@@ -77,6 +77,10 @@ pub struct Overlap {
     pub arcs: f32,
 }
 
+pub fn conserved_edges(overlaps: &[Overlap]) -> usize {
+    overlaps.iter().map(|overlap| overlap.conserved as usize).sum::<usize>() / 2
+}
+
 impl<'a> Model<'a> {
     /// The survival on the side that loses fewer edges.
     pub fn best_survival(&self) -> f32 {
@@ -85,8 +89,7 @@ impl<'a> Model<'a> {
 
     /// The share of the smaller graph's edges that a matching with these overlaps conserves.
     pub fn cover(&self, overlaps: &[Overlap]) -> f32 {
-        let ends: u64 = overlaps.iter().map(|overlap| u64::from(overlap.conserved)).sum();
-        ends as f32 / (2 * self.problem.edges()[0].min(self.problem.edges()[1])).max(1) as f32
+        conserved_edges(overlaps) as f32 / self.problem.edges()[0].min(self.problem.edges()[1]).max(1) as f32
     }
 
     /// The log of how readily a pair has edges by chance. It comes off each edge that the pair conserves.

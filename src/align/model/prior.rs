@@ -10,7 +10,9 @@ const SHARES: usize = 4;
 const GRADES: usize = 3 * SHARES;
 /// Before any anchors, this share of true pairs is taken to be listed.
 const HOPED_LISTED: f32 = 0.7;
-
+/// A pair is then this many times likelier for each node whose best it is, and for each higher share.
+const HOPED_PER_WIN: f32 = 8.0;
+const HOPED_PER_SHARE: f32 = 1.5;
 /// A grade worth more than this is a reason in itself to look at a pair.
 const NOTABLE: f32 = 1.0;
 
@@ -105,7 +107,9 @@ impl PriorTable {
     /// What the prior would be worth if it were good: for a start that structure cannot make.
     pub fn hoped_worth(&self) -> PriorWorth {
         let chance = self.chance();
-        let appeal = |grade: usize| 8f32.powi((grade / SHARES) as i32) * 1.5f32.powi((grade % SHARES) as i32);
+        let appeal = |grade: usize| {
+            HOPED_PER_WIN.powi((grade / SHARES) as i32) * HOPED_PER_SHARE.powi((grade % SHARES) as i32)
+        };
         let total: f32 = (0..GRADES).map(|grade| chance[grade] * appeal(grade)).sum();
         PriorWorth {
             grades: std::array::from_fn(|grade| (HOPED_LISTED * appeal(grade) / total).ln()),

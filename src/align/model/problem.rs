@@ -1,5 +1,7 @@
 //! The two graphs and all that is known of their nodes, in the engine's numbering.
 
+use std::sync::OnceLock;
+
 use super::arcs;
 use super::features::FeatureTable;
 use super::prior::PriorTable;
@@ -12,6 +14,7 @@ use crate::align::run::Run;
 use crate::align::side::Side;
 use crate::graph::{NO_NODE, NodeId};
 
+const CHEAP_EDGES: usize = 20_000;
 const LARGE_EDGES: usize = 200_000;
 const LARGE_NODES: usize = 20_000;
 
@@ -40,6 +43,7 @@ pub struct Problem<'a> {
     pub log_degree: [Vec<f32>; 2],
     /// Interchangeable nodes: those that neither structure nor knowledge tells apart.
     pub classes: [Partition; 2],
+    surroundings: [OnceLock<[Vec<f32>; 2]>; 2],
 }
 
 impl<'a> Problem<'a> {
@@ -60,6 +64,7 @@ impl<'a> Problem<'a> {
             profiles: sides[0].has_arcs.then(|| FeatureTable::new(sides, &sides.map(arcs::profiles))),
             log_degree: sides.map(log_degrees),
             classes: Default::default(),
+            surroundings: Default::default(),
         };
         problem.classes = problem.classes_using(Uses::ALL, run);
         problem
@@ -75,6 +80,21 @@ impl<'a> Problem<'a> {
             Partition::refined(&Edges { side: graph, arcs: uses.arcs }, keys, || run.cancelled())
         };
         rayon::join(|| classes(0), || classes(1)).into()
+    }
+
+    /// For each node, its log degree against the mean, averaged over its neighbours once and twice.
+    pub fn surroundings(&self, side: usize) -> &[Vec<f32>; 2] {
+        self.surroundings[side].get_or_init(|| {
+            let graph = self.sides[side];
+            let mean = (2.0 * graph.adjacency.edge_count() as f32 / graph.len() as f32 + 0.5).ln();
+            let average = |values: &[f32], offset: f32| {
+                let mean = |node, sum: f32| sum / graph.degree(node).max(1) as f32;
+                graph.gathered(|other| values[other as usize] - offset, mean)
+            };
+            let once = average(&self.log_degree[side], mean);
+            let twice = average(&once, 0.0);
+            [once, twice]
+        })
     }
 
     pub fn sizes(&self) -> [usize; 2] {
@@ -93,9 +113,18 @@ impl<'a> Problem<'a> {
         self.edges()[0].max(self.edges()[1])
     }
 
+    /// Whether an attempt that may well not pay is still worth making.
+    pub fn is_cheap(&self) -> bool {
+        self.most_edges() < CHEAP_EDGES
+    }
+
     /// Whether soft rounds over every node would take more than a moment.
     pub fn is_large(&self) -> bool {
         self.most_edges() > LARGE_EDGES || self.sizes().iter().any(|&size| size > LARGE_NODES)
+    }
+
+    pub fn has_seeds(&self) -> bool {
+        !self.seeds.is_empty()
     }
 
     #[inline]
@@ -129,7 +158,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn is_structure_only(&self) -> bool {
-        !self.has_soft_evidence() && self.labels.is_none() && self.seeds.pairs().next().is_none()
+        !self.has_soft_evidence() && self.labels.is_none() && !self.has_seeds()
     }
 
     /// A hash of what the user said of a node: its label and seed, and the evidence in use.

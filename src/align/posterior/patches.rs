@@ -14,6 +14,17 @@ pub struct Patch {
 
 /// Moves the better patches of `other` into `best`.
 pub fn fuse(model: &Model, best: &mut Pairing, other: &Pairing, run: &Run) -> Vec<Patch> {
+    fuse_where(model, best, other, run, |patch| patch.gain > 0.0)
+}
+
+/// The same with the patches that `takes` accepts.
+pub fn fuse_where(
+    model: &Model,
+    best: &mut Pairing,
+    other: &Pairing,
+    run: &Run,
+    takes: impl Fn(&Patch) -> bool,
+) -> Vec<Patch> {
     let mut patches = Vec::new();
     for nodes in differences(model, best, other).into_iter().take_while(|_| !run.cancelled()) {
         let before: Vec<_> = nodes.iter().filter_map(|&node| Some((node, best.target(node)?))).collect();
@@ -27,11 +38,12 @@ pub fn fuse(model: &Model, best: &mut Pairing, other: &Pairing, run: &Run) -> Ve
             gain += model.score(best, source, target);
             best.join_if_free(source, target);
         }
-        if gain <= 0.0 {
-            nodes.iter().for_each(|&node| _ = best.release(node));
+        let patch = Patch { nodes, gain };
+        if !takes(&patch) {
+            patch.nodes.iter().for_each(|&node| _ = best.release(node));
             before.iter().for_each(|&(source, target)| _ = best.join_if_free(source, target));
         }
-        patches.push(Patch { nodes, gain });
+        patches.push(patch);
     }
     patches
 }

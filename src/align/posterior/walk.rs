@@ -21,6 +21,14 @@ const CONFIRMING_BUDGETS: usize = 4;
 /// A target is not scored if it shares less than this part of what the best does, and this many anchors fewer.
 const LEAST_SHARE: f32 = 0.3;
 const FAR_BEHIND: f32 = 2.5;
+/// A safe leader's rivals are those that share this part of what it does.
+const RIVAL_SHARE: f32 = 0.4;
+/// The most that a draw adds to a score.
+const TIE_BREAK: f32 = 0.01;
+/// Degrees are about right when their logs are within this.
+const ALIKE_DEGREE: f32 = 0.1;
+/// Searching a row for one anchor costs as much as walking this many of its entries.
+const SEARCH_STEPS: usize = 32;
 
 /// What all walks of one round share.
 pub struct Search<'a> {
@@ -154,7 +162,7 @@ impl Walker {
                 let losses = |loss: [f32; 2]| loss[0] * mass + loss[1] * around;
                 let score = gain - losses(model.full_loss) - model.misfit(degree as f32 - mass, unexplained);
                 // Among equals, each source node gets its own draw, so that they spread over the targets.
-                let tie = 0.01 * unit((jitter ^ u64::from(target)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+                let tie = TIE_BREAK * unit((jitter ^ u64::from(target)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
                 self.candidates.push(Candidate {
                     target,
                     shared: tally.mass,
@@ -214,20 +222,10 @@ impl Walker {
             (best, second) =
                 (self.tallies.get(leader as usize).map_or(0.0, |tally| tally.mass), second.max(most));
             if search.hasty && second > best {
-                leader = row
-                    .iter()
-                    .copied()
-                    .find(|&target| self.tallies[target as usize].mass == second)
-                    .unwrap_or(leader);
-                (best, second) = (
-                    second,
-                    if row.iter().filter(|&&target| self.tallies[target as usize].mass == second).count() > 1
-                    {
-                        second
-                    } else {
-                        second - anchor.mass
-                    },
-                );
+                let mut leaders = row.iter().filter(|&&target| self.tallies[target as usize].mass == second);
+                leader = leaders.next().copied().unwrap_or(leader);
+                (best, second) =
+                    (second, if leaders.next().is_some() { second } else { second - anchor.mass });
             }
         }
         if let Some(hub) = self.deferred.first().filter(|_| self.touched.is_empty()) {
@@ -242,7 +240,7 @@ impl Walker {
         let [own, degrees] = &search.model.problem.log_degree;
         let above =
             |offset: f32| row.partition_point(|&node| degrees[node as usize] > own[source as usize] + offset);
-        let alike = above(0.1)..above(-0.1);
+        let alike = above(ALIKE_DEGREE)..above(-ALIKE_DEGREE);
         let middle = alike.start + combine(search.salt, source.into()) as usize % (alike.len() + 1);
         for &target in &row[middle.saturating_sub(length / 2).min(row.len() - length)..][..length] {
             self.tallies[target as usize].mass = f32::MIN_POSITIVE;
@@ -255,7 +253,7 @@ impl Walker {
         let (model, tallies) = (search.model, &mut self.tallies);
         if let Some(best) = lead {
             return self.touched.retain(|&target| {
-                let rival = tallies[target as usize].mass > (0.4 * best).max(1.0);
+                let rival = tallies[target as usize].mass > (RIVAL_SHARE * best).max(1.0);
                 if !rival {
                     tallies[target as usize] = Tally::default();
                 }
@@ -299,7 +297,7 @@ impl Walker {
                 tally.worth += anchor.worth
                     + anchor.mass * (model.arcs_worth(anchor.kind, kind) - model.discount(1, kind));
             };
-            if side.degree(target) > 32 * self.deferred.len() {
+            if side.degree(target) > SEARCH_STEPS * self.deferred.len() {
                 for anchor in &self.deferred {
                     if let Some(entry) = side.adjacency.entry(target, anchor.target) {
                         add(anchor, side.kind(entry));

@@ -13,6 +13,7 @@ const PHASES = {
   polish: "Polishing the matches",
   repair: "Repairing doubtful regions",
   restart: "Trying another start",
+  mirror: "Checking for parts that mirror each other",
   confidence: "Working out the confidence of each match",
 };
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::region::Relation;
-use super::strips::{LANES, Lanes, Strips, lanes, ln, vectorised};
+use crate::align::auto::strips::{LANES, Lanes, Strips, lanes, ln, vectorised};
 
 /// Relations share edges, so their sum is divided by this power of their number.
 const OVERLAP: f32 = 0.6;

@@ -8,12 +8,10 @@ mod hearing;
 mod prior;
 mod region;
 mod sinkhorn;
-mod strips;
-
-pub use prior::Surroundings;
 
 use rayon::prelude::*;
 
+use super::strips::{LANES, Strips};
 use crate::align::Error;
 use crate::align::model::Model;
 use crate::align::pairing::Pairing;
@@ -24,7 +22,6 @@ use hearing::{Hearing, TwoWay};
 use prior::Prior;
 use region::{Filter, Region};
 use sinkhorn::Sinkhorn;
-use strips::{LANES, Strips};
 
 /// The most matrices that a pass holds at once.
 pub const MATRICES: usize = 6;
@@ -32,8 +29,9 @@ pub const MATRICES: usize = 6;
 const WORTH_REPORTING: f32 = 0.08;
 /// The share of edges taken to survive, unless seeds show it to be lower.
 const SURVIVAL: f32 = 0.8;
-/// A node of degree 1 puts this factor on evidence from edges.
+/// A node of degree 1 puts this factor on evidence from edges. It falls with this power of the degree.
 const TEMPER: f32 = std::f32::consts::SQRT_2;
+const REPETITION: f32 = 0.25;
 /// A round moves the probabilities this share of the way to the new ones.
 const STEP: f32 = 0.5;
 /// The probability of a sure pair. Their share of the nodes shows how a pass is doing: faint, or mostly done.
@@ -46,6 +44,8 @@ const SLOW_GROWTH: [f32; 2] = [1.01, 1.05];
 /// What a round multiplies the weight of the news by when it is too faint, and where that stops helping.
 const GAIN_STEP: f32 = 1.3;
 const MOST_GAIN: f32 = 5.0;
+/// A relation that holds, or lacks, under one edge in this many adds nothing.
+const FEW_EDGES_ONE_IN: usize = 30;
 
 /// How a pass goes about it. Attempts differ in this, so that they fail on different graphs.
 #[derive(Clone, Copy)]
@@ -63,16 +63,17 @@ pub struct Style {
 
 impl Style {
     pub const QUICK: Self = Self { rounds: 12, noise: 0.1, strictness: 1.0, persists: false, bridges: false };
-    pub const REPAIR: Self = Self { rounds: 16, noise: 0.5, strictness: 1.0, persists: true, bridges: false };
+    pub const REPAIR: Self = Self { rounds: 16, noise: 0.5, persists: true, ..Self::QUICK };
     pub const THOROUGH: Self = Self { rounds: 24, noise: 1.0, ..Self::REPAIR };
     pub const STRICT: Self = Self { rounds: 24, strictness: 4.0, bridges: true, ..Self::REPAIR };
 }
 
 pub struct Pass<'a> {
     pub model: &'a Model<'a>,
-    pub surroundings: &'a [Surroundings; 2],
     /// The pairs around the regions, which count as evidence.
     pub settled: &'a Pairing,
+    /// Pairs to keep away from, so as to find what else fits.
+    pub shunned: Option<&'a Pairing>,
     /// Unsettled nodes of each side, ascending.
     pub nodes: [&'a [NodeId]; 2],
     pub style: Style,
@@ -129,7 +130,9 @@ impl Pass<'_> {
             region.place[**other as usize] != NO_NODE || partners[**other as usize] != NO_NODE
         };
         region.values(|node| {
-            TEMPER * (region.side.neighbours(node).iter().filter(is_heard).count().max(1) as f32).powf(-0.25)
+            TEMPER
+                * (region.side.neighbours(node).iter().filter(is_heard).count().max(1) as f32)
+                    .powf(-REPETITION)
         })
     }
 
@@ -149,8 +152,7 @@ impl Pass<'_> {
             filters.push([Filter::Bridge; 2]);
         }
         let all = two_way([Filter::All; 2]);
-        // One that holds nearly all edges, or nearly none, adds nothing.
-        let (entries, few) = (all[0][0].entries(), all[0][0].entries() / 30);
+        let (entries, few) = (all[0][0].entries(), all[0][0].entries() / FEW_EDGES_ONE_IN);
         let others = filters
             .into_iter()
             .map(two_way)

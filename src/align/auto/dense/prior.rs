@@ -2,15 +2,16 @@
 
 use rayon::prelude::*;
 
-use super::Pass;
 use super::region::Region;
-use super::strips::{LANES, Strips, lanes, vectorised};
+use super::{Pass, Style};
+use crate::align::auto::strips::{LANES, Lanes, Strips, lanes, vectorised};
 use crate::align::hash::{combine, unit};
-use crate::align::side::Side;
 use crate::graph::{NO_NODE, NodeId};
 
 /// The logit of a pair that cannot be.
 pub const FORBIDDEN: f32 = -1e6;
+/// What a shunned pair gets. A node on a mirror's axis can still keep its partner.
+const SHUNNED: f32 = -10.0;
 /// Twice the variance of the gap in log degree between partners is this times a floor plus 2 / degree.
 const DEGREE_SPREAD: f32 = 0.18;
 const SPREAD_FLOOR: f32 = 0.3;
@@ -21,25 +22,8 @@ const SURROUNDINGS_WEIGHT: f32 = 0.3;
 const MOST_WITNESSES: f32 = 50.0;
 /// The weight of edges to settled pairs, which puts their score on the scale of the rounds.
 const BORDER: f32 = 0.5;
-
-/// For each node, its log degree against the mean, averaged over its neighbours once and twice.
-pub struct Surroundings([Vec<f32>; 2]);
-
-impl Surroundings {
-    pub fn new(side: &Side, log_degree: &[f32]) -> Self {
-        let mean = (2.0 * side.adjacency.edge_count() as f32 / side.len() as f32 + 0.5).ln();
-        let average = |values: &[f32], offset: f32| -> Vec<f32> {
-            let around = |node| {
-                side.neighbours(node).iter().map(|&other| values[other as usize] - offset).sum::<f32>()
-                    / side.degree(node).max(1) as f32
-            };
-            side.adjacency.nodes().into_par_iter().map(around).collect()
-        };
-        let once = average(log_degree, mean);
-        let twice = average(&once, 0.0);
-        Self([once, twice])
-    }
-}
+/// The times that a product of phases wraps around: enough for it to seem random.
+const WRAPS: f32 = 997.0;
 
 pub struct Prior<'a> {
     pub pass: &'a Pass<'a>,
@@ -48,103 +32,127 @@ pub struct Prior<'a> {
     pub temper: &'a [Vec<f32>; 2],
 }
 
+/// What the smooth part of the prior knows of one node, or of a strip's nodes.
+#[derive(Clone, Copy)]
+struct Facts<T> {
+    degree: T,
+    /// With the graphs' difference in density taken out.
+    log_degree: T,
+    once: T,
+    twice: T,
+    /// What its edges to settled pairs cost if none is conserved.
+    loss: T,
+    /// The wrapped product of a row's and a column's phase is noise that costs no hash per pair.
+    phase: T,
+    temper: T,
+}
+
+impl Facts<Vec<f32>> {
+    #[inline(always)]
+    fn pick<T>(&self, pick: impl Fn(&[f32]) -> T) -> Facts<T> {
+        let Self { degree, log_degree, once, twice, loss, phase, temper } = self;
+        let [degree, log_degree, once, twice, loss, phase, temper] =
+            [pick(degree), pick(log_degree), pick(once), pick(twice), pick(loss), pick(phase), pick(temper)];
+        Facts { degree, log_degree, once, twice, loss, phase, temper }
+    }
+}
+
+/// The weights of the gaps between two nodes' facts.
+#[derive(Clone, Copy)]
+struct Weights {
+    spread: f32,
+    spread_floor: f32,
+    surroundings: f32,
+    noise: f32,
+}
+
+impl Weights {
+    #[inline(always)]
+    fn logit(self, row: &Facts<f32>, columns: &Facts<Lanes>, lane: usize) -> f32 {
+        let most = columns.degree[lane].max(row.degree);
+        let gaps = [
+            row.log_degree - columns.log_degree[lane],
+            row.once - columns.once[lane],
+            row.twice - columns.twice[lane],
+        ];
+        let wrapped = WRAPS * row.phase * columns.phase[lane];
+        -gaps[0] * gaps[0] / (self.spread * (self.spread_floor + 2.0 / (1.0 + most)))
+            - self.surroundings * most.min(MOST_WITNESSES) * (gaps[1] * gaps[1] + 2.0 * gaps[2] * gaps[2])
+            - BORDER * row.temper * columns.temper[lane] * (row.loss + columns.loss[lane])
+            + self.noise * (wrapped - wrapped.floor())
+    }
+}
+
 impl Prior<'_> {
     pub fn logits(&self) -> Strips {
-        let (model, regions) = (self.pass.model, self.regions);
-        let mean_degree =
-            |side: usize| (model.problem.edges()[side].max(1)) as f32 / model.problem.sizes()[side] as f32;
-        let (ratio, strictness) = match model.problem.seed_facts.degree_gap {
-            Some((mean, variance)) => {
-                ([1.0, mean.exp()], self.pass.style.strictness.min(USUAL_GAP_VARIANCE / variance))
-            }
-            None => ([1.0, mean_degree(0) / mean_degree(1)], self.pass.style.strictness),
-        };
-        let per_side = |value: &dyn Fn(usize, NodeId) -> f32| {
-            [0, 1].map(|side| regions[side].values(|node| value(side, node)))
-        };
-        let degree = per_side(&|side, node| regions[side].side.degree(node) as f32);
-        let log_degree =
-            per_side(&|side, node| (ratio[side] * regions[side].side.degree(node) as f32 + 1.0).ln());
-        let [once, twice] =
-            [0, 1].map(|depth| per_side(&|side, node| self.pass.surroundings[side].0[depth][node as usize]));
-        let loss = per_side(&|side, node| {
-            let partners = self.pass.settled.of_side(side);
-            model.loss[side]
-                * regions[side]
-                    .side
-                    .neighbours(node)
-                    .iter()
-                    .filter(|&&other| partners[other as usize] != NO_NODE)
-                    .count() as f32
-        });
-        // The wrapped sum of a row's and a column's phase is noise that costs no hash per pair.
-        let phase = per_side(&|side, node| unit(combine(self.pass.salt + side as u64, node.into())));
-        let (spread, around) = (
-            DEGREE_SPREAD / strictness,
-            SURROUNDINGS_WEIGHT * strictness.sqrt().min(strictness * strictness),
-        );
-        let floor = SPREAD_FLOOR / strictness.max(1.0).powi(2);
-
-        let mut logits = Strips::zeros(regions[0].nodes.len(), regions[1].nodes.len());
+        let (weights, [sources, targets]) = (self.weights(), [0, 1].map(|side| self.facts(side)));
+        let [rows, columns] = self.regions.each_ref().map(|region| region.nodes);
+        let mut logits = Strips::zeros(rows.len(), columns.len());
         logits.strips_mut().for_each(|(index, strip)| {
             vectorised(
                 #[inline(always)]
                 || {
-                    let own = |values: &[Vec<f32>; 2]| values[1].as_chunks::<LANES>().0[index];
-                    let (degrees, log_degrees, onces, twices, losses, phases, tempers) = (
-                        own(&degree),
-                        own(&log_degree),
-                        own(&once),
-                        own(&twice),
-                        own(&loss),
-                        own(&phase),
-                        own(self.temper),
-                    );
+                    let columns = targets.pick(|values| values.as_chunks::<LANES>().0[index]);
                     for (row, out) in strip.iter_mut().enumerate() {
-                        let (degree, log_degree, once, twice, loss, phase, temper) = (
-                            degree[0][row],
-                            log_degree[0][row],
-                            once[0][row],
-                            twice[0][row],
-                            loss[0][row],
-                            phase[0][row],
-                            self.temper[0][row],
-                        );
+                        let row = sources.pick(|values| values[row]);
                         *out = lanes(
                             #[inline(always)]
-                            |lane| {
-                                let most = degrees[lane].max(degree);
-                                let gaps = [
-                                    log_degree - log_degrees[lane],
-                                    once - onces[lane],
-                                    twice - twices[lane],
-                                ];
-                                let wrapped = 997.0 * phase * phases[lane];
-                                -gaps[0] * gaps[0] / (spread * (floor + 2.0 / (1.0 + most)))
-                                    - around
-                                        * most.min(MOST_WITNESSES)
-                                        * (gaps[1] * gaps[1] + 2.0 * gaps[2] * gaps[2])
-                                    - BORDER * temper * tempers[lane] * (loss + losses[lane])
-                                    + self.pass.style.noise * (wrapped - wrapped.floor())
-                            },
+                            |lane| weights.logit(&row, &columns, lane),
                         );
                     }
                 },
             );
-            for lane in 0..LANES {
-                let column = index * LANES + lane;
-                match regions[1].nodes.get(column) {
+            for (lane, column) in (index * LANES..).take(LANES).enumerate() {
+                let temper = BORDER * self.temper[1][column];
+                match columns.get(column) {
                     Some(&target) => {
-                        self.add_pairwise(target, BORDER * self.temper[1][column], |row, logit| {
-                            strip[row][lane] += logit
-                        })
+                        self.add_pairwise(target, temper, |row, logit| strip[row][lane] += logit)
                     }
                     None => strip.iter_mut().for_each(|row| row[lane] = FORBIDDEN),
                 }
             }
-            strip[regions[0].nodes.len()..].fill([FORBIDDEN; LANES]);
+            strip[rows.len()..].fill([FORBIDDEN; LANES]);
         });
         logits
+    }
+
+    fn weights(&self) -> Weights {
+        let Style { strictness, noise, .. } = self.pass.style;
+        let gap = self.pass.model.problem.seed_facts.degree_gap;
+        let strictness =
+            gap.map_or(strictness, |(_, variance)| strictness.min(USUAL_GAP_VARIANCE / variance));
+        Weights {
+            spread: DEGREE_SPREAD / strictness,
+            spread_floor: SPREAD_FLOOR / strictness.max(1.0).powi(2),
+            surroundings: SURROUNDINGS_WEIGHT * strictness.sqrt().min(strictness * strictness),
+            noise,
+        }
+    }
+
+    fn facts(&self, side: usize) -> Facts<Vec<f32>> {
+        let (Pass { model, settled, salt, .. }, region) = (self.pass, &self.regions[side]);
+        let problem = model.problem;
+        let mean_degree = |side: usize| problem.edges()[side].max(1) as f32 / problem.sizes()[side] as f32;
+        let ratio = match problem.seed_facts.degree_gap {
+            _ if side == 0 => 1.0,
+            Some((mean, _)) => mean.exp(),
+            None => mean_degree(0) / mean_degree(1),
+        };
+        let degree = |node| region.side.degree(node) as f32;
+        let is_settled = |other: &&NodeId| settled.of_side(side)[**other as usize] != NO_NODE;
+        let [once, twice] =
+            problem.surroundings(side).each_ref().map(|values| region.values(|node| values[node as usize]));
+        Facts {
+            degree: region.values(degree),
+            log_degree: region.values(|node| (ratio * degree(node) + 1.0).ln()),
+            once,
+            twice,
+            loss: region.values(|node| {
+                model.loss[side] * region.side.neighbours(node).iter().filter(is_settled).count() as f32
+            }),
+            phase: region.values(|node| unit(combine(salt.wrapping_add(side as u64), node.into()))),
+            temper: self.temper[side].clone(),
+        }
     }
 
     /// The terms of one column that are not smooth functions of the two nodes.
@@ -165,6 +173,12 @@ impl Prior<'_> {
                     conserve(regions[0].place[source as usize] as usize, kind.reversed());
                 }
             }
+        }
+        let shunned = self.pass.shunned.and_then(|shunned| shunned.source(target));
+        if let Some(row) =
+            shunned.map(|source| regions[0].place[source as usize]).filter(|&row| row != NO_NODE)
+        {
+            add(row as usize, SHUNNED);
         }
         let problem = model.problem;
         if problem.labels.is_some()

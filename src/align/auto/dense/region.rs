@@ -1,6 +1,6 @@
 //! One side's part of a dense pass: some unmatched nodes, and the edges among them.
 
-use super::strips::{LANES, Lanes, lanes};
+use crate::align::auto::strips::{LANES, Lanes, lanes};
 use crate::align::kinds::{Kind, LEVELS};
 use crate::align::side::Side;
 use crate::graph::{NO_NODE, NodeId};

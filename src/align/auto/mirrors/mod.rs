@@ -1,0 +1,95 @@
+//! Looks for large parts of a graph that mirror each other.
+//!
+//! Noise hides such a symmetry from colour refinement, and no chain of small moves leads across it.
+//! A matching that has the parts the wrong way round would look perfect.
+
+mod traces;
+
+use super::attempt::{Attempts, Recipe, is_stuck};
+use super::grow::grow;
+use super::improve::Improver;
+use super::seeds::Seeding;
+use super::standing::{LOST, Standing};
+use crate::align::Error;
+use crate::align::confidence::Rival;
+use crate::align::pairing::Pairing;
+use crate::align::posterior::patches::{self, Patch};
+use crate::align::run::Run;
+use crate::graph::NodeId;
+use traces::Trace;
+
+/// The most mirror images that are worked out.
+const MOST_IMAGES: usize = 4;
+/// The matching gives way to an image against which it has lower odds than this.
+const CLEARLY_WORSE: f32 = 0.3;
+
+/// Returns the mirror images of `best`, which takes from them what is clearly better.
+pub fn challenge<'a>(
+    best: &mut Standing<'a>,
+    attempts: &mut Attempts<'a>,
+    run: &mut Run,
+) -> Result<Vec<Rival>, Error> {
+    if best.evidence.per_match < LOST {
+        return Ok(Vec::new());
+    }
+    run.enter("mirror");
+    let mut traces = traces::find(&best.model, &best.pairing, run)?;
+    let mut images = Vec::new();
+    while !traces.is_empty() && images.len() < MOST_IMAGES && !run.out_of_time() {
+        let image = work_out(best, &mut traces, attempts, run)?;
+        traces.retain(|trace| !holds_for_most(trace, |source, target| image.target(source) == Some(target)));
+        images.push(image);
+    }
+    if images.is_empty() {
+        return Ok(Vec::new());
+    }
+    let before = best.pairing.clone();
+    for image in &images {
+        let is_clear = |patch: &Patch| Rival::odds(-patch.gain, patch.nodes.len()) < CLEARLY_WORSE;
+        patches::fuse_where(&best.model, &mut best.pairing, image, run, is_clear);
+    }
+    run.record("mirror", best.pairing.of_side(0))?;
+    best.refit();
+    Ok(images.iter().chain([&before]).map(Rival::mirror).collect())
+}
+
+/// Grows a whole matching from the first trace, and from each other one that it has not reached. Uses those up.
+fn work_out<'a>(
+    best: &Standing<'a>,
+    traces: &mut Vec<Trace>,
+    attempts: &mut Attempts<'a>,
+    run: &mut Run,
+) -> Result<Pairing, Error> {
+    let problem = attempts.problem;
+    let mut found = problem.seeds.clone();
+    for trace in std::mem::take(traces) {
+        if !holds_for_most(&trace, |source, target| found.target(source).or(found.source(target)).is_none()) {
+            traces.push(trace);
+            continue;
+        }
+        trace.iter().for_each(|&(source, target)| _ = found.join_if_free(source, target));
+        grow(&best.model, &attempts.walkers, &mut found, run)?;
+    }
+    // The soft rounds would spend long on a false sign, which does not grow.
+    if problem.is_cheap() || !(problem.is_large() || is_stuck(&found)) {
+        found = attempts.extend(&best.model, &found, Recipe::plain(problem, Seeding::NONE), run)?;
+    }
+    // It must be as well mended as the best, or it would lose for the wrong reason.
+    Improver::mended(completed(&best.pairing, found), attempts, run)
+}
+
+fn holds_for_most(trace: &Trace, holds: impl Fn(NodeId, NodeId) -> bool) -> bool {
+    2 * trace.iter().filter(|pair| holds(pair.0, pair.1)).count() > trace.len()
+}
+
+/// `pairing` with the moves of `found`. A node that loses its partner to them takes one that they left behind.
+fn completed(pairing: &Pairing, found: Pairing) -> Pairing {
+    let mut whole = found.clone();
+    for (source, mut target) in pairing.pairs().filter(|pair| found.target(pair.0).is_none()) {
+        while let Some(left_behind) = found.source(target).and_then(|taker| pairing.target(taker)) {
+            target = left_behind;
+        }
+        whole.join_if_free(source, target);
+    }
+    whole
+}

@@ -1,0 +1,96 @@
+//! The few numbers for each node that portraits are made of.
+
+use super::portraits::Entries;
+use crate::align::closure::shared_share;
+use crate::align::kinds::Kind;
+use crate::align::side::Side;
+use crate::graph::NodeId;
+
+/// Traits are squeezed to within this many standard deviations, so that no one node drowns a sum.
+const LARGEST_TRAIT: f32 = 3.0;
+/// A trait that varies less than this is the same for all nodes, but for rounding.
+const LEAST_DEVIATION: f32 = 1e-3;
+
+pub struct Traits<'a> {
+    side: &'a Side,
+    /// For each node: its degree and clustering, the level and spread of its neighbours' degrees,
+    /// and the level of their levels. Each is measured against the graph's own nodes.
+    traits: Vec<[f32; 5]>,
+    /// For each entry of the adjacency, the share of their neighbours that its ends have in common.
+    shared: Vec<f32>,
+}
+
+impl<'a> Traits<'a> {
+    pub fn new(side: &'a Side, log_degree: &[f32]) -> Self {
+        let shares = |node| {
+            let share = move |(other, kind): (NodeId, Kind)| {
+                shared_share(&side.adjacency, [node, other], kind.predictability)
+            };
+            side.edges(node).map(share)
+        };
+        let shared: Vec<f32> = if side.kinds.is_empty() {
+            Vec::new()
+        } else {
+            side.adjacency.nodes().flat_map(shares).collect()
+        };
+        let clustering = |node| {
+            let shares = shared.get(side.adjacency.entries(node)).unwrap_or_default();
+            shares.iter().sum::<f32>() / shares.len().max(1) as f32
+        };
+        let degree = standardised(log_degree.to_vec());
+        let clustering = standardised(side.adjacency.nodes().map(clustering).collect());
+        let level = around(side, |node| degree[node]);
+        let spread = around(side, |node| degree[node] * degree[node]);
+        let far_level = around(side, |node| level[node]);
+        let columns = [degree, clustering, level, spread, far_level];
+        let traits = (0..side.len()).map(|node| columns.each_ref().map(|values| values[node])).collect();
+        Self { side, traits, shared }
+    }
+
+    /// Sums over a node's edges, from those that noise moves least to those that it moves most.
+    #[inline(always)]
+    pub fn sketch(&self, node: NodeId) -> Entries {
+        let mut sums = Entries::default();
+        for (entry, &other) in self.side.adjacency.entries(node).zip(self.side.neighbours(node)) {
+            let ([d, c, l, s, f], e) =
+                (self.traits[other as usize], self.shared.get(entry).copied().unwrap_or(0.0));
+            #[rustfmt::skip]
+            let products: Entries = [
+                1.0, e, d, e * e, d * e, d * d, c, c * e,
+                l, d * d * d, d * c, c * c, d * l, l * e, l * c, l * l, d * d * l,
+                s, d * s, s * e, s * c, s * l, s * s,
+                f, d * f, f * e, f * c, f * l, f * s, f * f, d * l * l, l * l * l,
+            ];
+            sums.iter_mut().zip(products).for_each(|(sum, product)| *sum += product);
+        }
+        let scale = evening_out(self.side, node);
+        sums.map(|sum| sum * scale)
+    }
+}
+
+/// The factor that makes a sum over a node's edges vary about equally at any degree.
+fn evening_out(side: &Side, node: NodeId) -> f32 {
+    1.0 / (side.degree(node).max(1) as f32).sqrt()
+}
+
+/// How far each node's neighbours lie above the usual neighbour in some value.
+fn around(side: &Side, value: impl Fn(usize) -> f32 + Sync) -> Vec<f32> {
+    let weighted = |node| side.degree(node) as f64 * f64::from(value(node as usize));
+    let usual = (side.adjacency.nodes().map(weighted).sum::<f64>()
+        / (2 * side.adjacency.edge_count()).max(1) as f64) as f32;
+    standardised(
+        side.gathered(|other| value(other as usize) - usual, |node, sum| sum * evening_out(side, node)),
+    )
+}
+
+fn standardised(mut values: Vec<f32>) -> Vec<f32> {
+    let count = values.len() as f64;
+    let mean = (values.iter().copied().map(f64::from).sum::<f64>() / count) as f32;
+    let variance = values.iter().map(|&value| f64::from(value - mean).powi(2)).sum::<f64>() / count;
+    let deviation = (variance.sqrt() as f32).max(LEAST_DEVIATION);
+    for value in &mut values {
+        let score = (*value - mean) / deviation;
+        *value = score / (1.0 + (score / LARGEST_TRAIT).powi(2)).sqrt();
+    }
+    values
+}
