@@ -38,6 +38,19 @@ def grid(nodes: int) -> Edges:
     return np.vstack([np.column_stack([near.ravel(), far.ravel()]) for near, far in ends])
 
 
+def uniform(nodes: int) -> Edges:
+    """Five edges a node, between any ends: no hubs to start from."""
+    return RNG.integers(nodes, size=(5 * nodes, 2))
+
+
+def small_world(nodes: int) -> Edges:
+    """A ring in which each node links to the next four, with one link in ten led elsewhere."""
+    near = np.repeat(np.arange(nodes), 4)
+    far = (near + np.tile(np.arange(1, 5), nodes)) % nodes
+    moved = np.where(RNG.random(len(far)) < 0.1, RNG.integers(nodes, size=len(far)), far)
+    return np.column_stack([near, moved])
+
+
 def dense(nodes: int) -> Edges:
     """Half of all pairs, among few enough nodes that the edges are as many as the power law's."""
     size = int((40 * nodes) ** 0.5)
@@ -52,6 +65,8 @@ def components(nodes: int) -> Edges:
 
 SHAPES: dict[str, Callable[[int], Edges]] = {
     "power-law": power_law,
+    "uniform": uniform,
+    "small-world": small_world,
     "unrelated": power_law,
     "dense": dense,
     "components": components,

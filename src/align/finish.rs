@@ -132,7 +132,7 @@ fn upper_bound(problem: &Problem, run: &Run) -> f64 {
     let bound = |side: usize| {
         let graph = problem.sides[side];
         let degrees = graph.adjacency.nodes().map(|node| graph.degree(node) as u64);
-        let classes = match problem.is_structure_only() {
+        let classes = match problem.is_structure_only() && problem.rings.is_none() {
             true => problem.classes[side].count(),
             false => {
                 Partition::refined(&Edges { side: graph, arcs: false }, degrees, || run.cancelled()).count()

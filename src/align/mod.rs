@@ -16,6 +16,7 @@ mod paper;
 mod plan;
 mod posterior;
 mod result;
+mod rings;
 mod run;
 mod scores;
 mod side;

@@ -1,5 +1,7 @@
 //! Seeded graphs of many kinds.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
 pub type Edges = Vec<[u32; 2]>;
@@ -80,4 +82,18 @@ pub fn small_world(nodes: u32, seed: u64) -> Edges {
 pub fn mirrored(half: &Edges) -> Edges {
     let bridges = (1..4).map(|node| [node, node + node_count(half) as u32]).collect();
     [side_by_side([half.clone(), half.clone()]), bridges].concat()
+}
+
+/// Rings through all nodes in random orders, no two of which share an edge.
+pub fn regular(nodes: u32, rings: usize) -> Edges {
+    let (mut rng, mut edges) = (Rng::with_seed(1), BTreeSet::new());
+    while edges.len() < rings * nodes as usize {
+        let mut order: Vec<u32> = (0..nodes).collect();
+        rng.shuffle(&mut order);
+        let links = order.iter().zip(order.iter().cycle().skip(1)).map(|(&a, &b)| [a.min(b), a.max(b)]);
+        if links.clone().all(|link| !edges.contains(&link)) {
+            edges.extend(links);
+        }
+    }
+    edges.into_iter().collect()
 }

@@ -73,6 +73,16 @@ fn exact_copies_conserve_every_edge() {
 }
 
 #[test]
+fn exact_copies_of_regular_graphs_with_no_symmetry_are_matched_for_sure() {
+    for (nodes, rings) in [(60, 2), (3000, 2), (500, 3)] {
+        let case = Case::noisy(&regular(nodes, rings), 0.0);
+        let alignment = case.align();
+        assert!(case.accuracy(&alignment) == 1.0 && alignment.summary.expected_accuracy > 0.99, "{nodes}");
+        assert!(alignment.summary.upper_bound * f64::from(nodes) < 1.5, "{nodes}");
+    }
+}
+
+#[test]
 fn exact_copies_of_real_graphs_conserve_every_edge() {
     let Some(folder) = std::env::var_os("ITERALIGN_TEST_DATA").map(std::path::PathBuf::from) else { return };
     let list = |name: &str| std::fs::read_dir(folder.join(name)).unwrap().map(|entry| entry.unwrap().path());
@@ -102,7 +112,8 @@ fn small_and_lopsided_graphs_get_a_sensible_alignment_in_either_order() {
         (path(2), path(3), 1),
         (path(2), with_hubs(300, 3, 1), 1),
         (path(6), path(8), 5),
-        (path(12), path(15), 10),
+        (path(12), path(15), 11),
+        (path(100), path(130), 99),
         (star(30), star(40), 30),
         (star(9000), star(10_000), 9000),
         (clique(5), clique(6), 10),

@@ -45,6 +45,7 @@ fn a_list_may_start_with_the_edge_from_0_to_1() {
         "0,1\n".to_owned(),
         "0,1\n1,2\n2,3\n".into(),
         grid,
+        (0..50).map(|node| format!("{node},{}\n", node + 1)).collect(),
         format!("0,1\n0,2\n0,3\n{rest}"),
         format!("0,1\n{rest}1,0\n"),
         format!("# Undirected graph\n0,1\n{rest}"),

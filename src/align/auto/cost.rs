@@ -11,8 +11,10 @@ const BYTES_PER_NODE: usize = 115;
 const BYTES_PER_EDGE: usize = 20;
 /// For each source node, when nothing settles: its row of candidates, and its share of the open rows.
 const BYTES_PER_ROW: usize = 320;
-/// What direction or weights add to that.
+/// What direction or weights add to an edge.
 const BYTES_PER_ARC: usize = 16;
+/// For each node of either graph, while probes are made.
+const BYTES_PER_PORTRAIT: usize = 150;
 /// The links that a contest has for each edge, where every node is in doubt.
 const LINKS_PER_EDGE: usize = 40;
 const BYTES_PER_LINK: usize = 8;
@@ -25,13 +27,15 @@ pub fn cost(shapes: [Shape; 2], knowledge: &Knowledge) -> (u64, f64) {
         let arcs = if shape.directed || shape.weighted { BYTES_PER_ARC } else { 0 };
         BYTES_PER_NODE * shape.nodes + (BYTES_PER_EDGE + arcs) * shape.edges
     };
-    // A dense pass, full rows and a full contest never exist at the same time.
+    // A dense pass, portraits, full rows and a full contest never exist at the same time.
     let dense = MATRICES * size_of::<f32>() * (source.nodes * target.nodes).min(LARGEST_CORE.pow(2));
+    let portraits = BYTES_PER_PORTRAIT * (source.nodes + target.nodes);
     let links = BYTES_PER_LINK * (LINKS_PER_EDGE * source.edges).min(most_links(source.edges) / 2);
     let features: usize =
         knowledge.features.iter().flatten().map(|table| size_of_val(&table.values[..])).sum();
     let tables = 3 * features + 4 * size_of_val(&knowledge.prior[..]);
-    let bytes =
-        shapes.iter().map(graph).sum::<usize>() + dense.max(links).max(BYTES_PER_ROW * source.nodes) + tables;
+    let bytes = shapes.iter().map(graph).sum::<usize>()
+        + dense.max(portraits).max(links).max(BYTES_PER_ROW * source.nodes)
+        + tables;
     (bytes as u64, (source.edges + target.edges) as f64 * SECONDS_PER_EDGE)
 }

@@ -109,7 +109,13 @@ impl<'a> Improver<'a> {
             _ => Model::initial(problem),
         };
         let core = if alike || problem.has_soft_evidence() { core } else { 0 };
-        let seeding = Seeding { core, style, reach: self.reach(core, problem.fewest_nodes()) };
+        // A dense pass lays a lattice on another in pieces. An arbitrary start keeps it whole.
+        let seeding = match self.restarts == 1 && problem.is_bare_lattice() {
+            true => Seeding::NONE,
+            // Probes would find the same again, and on a large graph that takes long.
+            false if self.restarts > 0 && problem.is_large() => Seeding { core, style, reach: Reach::Core },
+            false => Seeding { core, style, reach: self.reach(core, problem.fewest_nodes()) },
+        };
         let recipe = Recipe { refits: !problem.has_seeds(), ..Recipe::plain(problem, seeding) };
         self.restarts += 1;
         let can_spare = problem.seeds.len() >= SEEDS_TO_SPARE;

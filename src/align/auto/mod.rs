@@ -59,7 +59,8 @@ pub(super) fn align<'a>(problem: &'a Problem<'a>, run: &mut Run) -> Result<Findi
     let hurried = run.out_of_time() || best.is_hopeless();
     let odds = Odds::around(&best.model, &attempts.walkers, &best.pairing, work, hurried, run)?;
     if !is_exact {
-        let likeliest = if hurried { best.pairing } else { odds.likeliest(run) };
+        // On a lattice the likeliest pairs come from different shifts, and do not fit together.
+        let likeliest = if hurried || problem.is_bare_lattice() { best.pairing } else { odds.likeliest(run) };
         run.record("confidence", likeliest.of_side(0))?;
     }
     run.time_limit_reached = run.out_of_time();

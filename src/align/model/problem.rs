@@ -10,6 +10,7 @@ use crate::align::Knowledge;
 use crate::align::colours::{Edges, Partition};
 use crate::align::hash::combine;
 use crate::align::pairing::Pairing;
+use crate::align::rings;
 use crate::align::run::Run;
 use crate::align::side::Side;
 use crate::graph::{NO_NODE, NodeId};
@@ -43,6 +44,8 @@ pub struct Problem<'a> {
     pub log_degree: [Vec<f32>; 2],
     /// Interchangeable nodes: those that neither structure nor knowledge tells apart.
     pub classes: [Partition; 2],
+    /// Set for regular graphs, whose classes are then finer than those of colour refinement.
+    pub rings: Option<[Vec<u64>; 2]>,
     surroundings: [OnceLock<[Vec<f32>; 2]>; 2],
 }
 
@@ -64,9 +67,14 @@ impl<'a> Problem<'a> {
             profiles: sides[0].has_arcs.then(|| FeatureTable::new(sides, &sides.map(arcs::profiles))),
             log_degree: sides.map(log_degrees),
             classes: Default::default(),
+            rings: None,
             surroundings: Default::default(),
         };
         problem.classes = problem.classes_using(Uses::ALL, run);
+        if (0..2).all(|side| rings::could_help(sides[side], &problem.classes[side])) {
+            problem.rings = Some(sides.map(|side| rings::keys(side, run)));
+            problem.classes = problem.classes_using(Uses::ALL, run);
+        }
         problem
     }
 
@@ -157,11 +165,15 @@ impl<'a> Problem<'a> {
         })
     }
 
+    pub fn is_bare_lattice(&self) -> bool {
+        self.is_structure_only() && self.is_lattice()
+    }
+
     pub fn is_structure_only(&self) -> bool {
         !self.has_soft_evidence() && self.labels.is_none() && !self.has_seeds()
     }
 
-    /// A hash of what the user said of a node: its label and seed, and the evidence in use.
+    /// A hash of what the user said of a node: its label and seed, and the evidence in use. Also of its rings.
     pub fn key(&self, uses: Uses, side: usize, node: NodeId) -> u64 {
         let label = self.labels.as_ref().map_or(0, |labels| labels[side][node as usize]);
         let partner = self.seeds.of_side(side)[node as usize];
@@ -169,6 +181,7 @@ impl<'a> Problem<'a> {
         let features =
             self.features.as_ref().filter(|_| uses.features).map_or(0, |table| table.key(side, node));
         let prior = self.prior.as_ref().filter(|_| uses.prior).map_or(0, |table| table.key(side, node));
-        combine(combine(label.into(), seed.into()), features ^ prior)
+        let rings = self.rings.as_ref().map_or(0, |rings| rings[side][node as usize]);
+        combine(combine(label.into(), seed.into()), features ^ prior ^ rings)
     }
 }

@@ -40,7 +40,8 @@ fn judge_numbers(separator: u8, edges: &[[NodeId; 2]], names: &Names) -> FirstRo
     // SNAP's lists are sorted. So are many of pandas's, but it parts its cells by commas.
     let goes_on = touches(&others[0], &lowest[..3]) && (separator == b'\t' || others.len() < TELLING_ROWS);
     let starts_at_zero = others.iter().any(|edge| edge.contains(&zero));
-    match goes_on || (starts_at_zero && links_close_numbers(others, lowest, names.len())) {
+    let is_path = edges.iter().all(|&[u, v]| u.abs_diff(v) == 1);
+    match goes_on || is_path || (starts_at_zero && links_close_numbers(others, lowest, names.len())) {
         true => FirstRow::Edge,
         false => FirstRow::Unclear("pandas calls columns so by default"),
     }

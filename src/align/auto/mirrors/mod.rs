@@ -18,7 +18,8 @@ use crate::align::run::Run;
 use crate::graph::NodeId;
 use traces::Trace;
 
-/// The most mirror images that are worked out.
+/// The most times that images are looked for, and the most that are worked out each time.
+const MOST_ROUNDS: usize = 3;
 const MOST_IMAGES: usize = 4;
 /// The matching gives way to an image against which it has lower odds than this.
 const CLEARLY_WORSE: f32 = 0.3;
@@ -33,6 +34,34 @@ pub fn challenge<'a>(
         return Ok(Vec::new());
     }
     run.enter("mirror");
+    let mut rivals = Vec::new();
+    for _ in 0..MOST_ROUNDS {
+        let images = images(best, attempts, run)?;
+        let before = best.pairing.clone();
+        for image in &images {
+            let is_clear = |patch: &Patch| Rival::odds(-patch.gain, patch.nodes.len()) < CLEARLY_WORSE;
+            patches::fuse_where(&best.model, &mut best.pairing, image, run, is_clear);
+        }
+        rivals = images.iter().map(Rival::mirror).collect();
+        if best.pairing == before {
+            break;
+        }
+        // The matching may have been a patchwork of both ways round, and then so were its images.
+        rivals.push(Rival::mirror(&before));
+        run.record("mirror", best.pairing.of_side(0))?;
+        best.refit();
+        if run.out_of_time() {
+            break;
+        }
+    }
+    Ok(rivals)
+}
+
+fn images<'a>(
+    best: &Standing<'a>,
+    attempts: &mut Attempts<'a>,
+    run: &mut Run,
+) -> Result<Vec<Pairing>, Error> {
     let mut traces = traces::find(&best.model, &best.pairing, run)?;
     let mut images = Vec::new();
     while !traces.is_empty() && images.len() < MOST_IMAGES && !run.out_of_time() {
@@ -40,17 +69,7 @@ pub fn challenge<'a>(
         traces.retain(|trace| !holds_for_most(trace, |source, target| image.target(source) == Some(target)));
         images.push(image);
     }
-    if images.is_empty() {
-        return Ok(Vec::new());
-    }
-    let before = best.pairing.clone();
-    for image in &images {
-        let is_clear = |patch: &Patch| Rival::odds(-patch.gain, patch.nodes.len()) < CLEARLY_WORSE;
-        patches::fuse_where(&best.model, &mut best.pairing, image, run, is_clear);
-    }
-    run.record("mirror", best.pairing.of_side(0))?;
-    best.refit();
-    Ok(images.iter().chain([&before]).map(Rival::mirror).collect())
+    Ok(images)
 }
 
 /// Grows a whole matching from the first trace, and from each other one that it has not reached. Uses those up.

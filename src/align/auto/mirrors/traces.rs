@@ -70,7 +70,8 @@ fn next_best(tracer: &Tracer, model: &Model, run: &Run) -> Result<Option<Trace>,
 }
 
 fn probed(tracer: &Tracer, run: &Run) -> Vec<Trace> {
-    let ([sources, targets], prober) = (tracer.problem.sizes(), Prober::new(tracer.problem));
+    let Some(prober) = Prober::new(tracer.problem, run) else { return Vec::new() };
+    let [sources, targets] = tracer.problem.sizes();
     let draw = |draw| (combine(run.random_seed, draw) % sources.div_ceil(2) as u64) as NodeId;
     let mut sample: Vec<NodeId> = (0..SAMPLE).map(draw).collect();
     sample.sort_unstable();

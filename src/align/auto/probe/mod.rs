@@ -42,8 +42,9 @@ pub struct Prober<'a> {
 }
 
 impl<'a> Prober<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Self {
-        Self { problem, portraits: Portraits::new(problem) }
+    /// `None` if the job must stop.
+    pub fn new(problem: &'a Problem<'a>, run: &Run) -> Option<Self> {
+        Some(Self { problem, portraits: Portraits::new(problem, run)? })
     }
 
     /// What `judge` makes of each place in `sources` and that node's lookalikes among `targets`. Both lists ascend.

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::traits::Traits;
 use crate::align::auto::strips::vectorised;
 use crate::align::model::{Problem, rough_ln};
+use crate::align::run::Run;
 use crate::graph::NodeId;
 
 pub const WIDTH: usize = 32;
@@ -38,9 +39,9 @@ pub struct Portrait {
 pub struct Portraits(pub [Vec<Portrait>; 2]);
 
 impl Portraits {
-    pub fn new(problem: &Problem) -> Self {
+    pub fn new(problem: &Problem, run: &Run) -> Option<Self> {
         let sketches = |side: usize| {
-            let traits = Traits::new(problem.sides[side], &problem.log_degree[side]);
+            let traits = Traits::new(problem.sides[side], &problem.log_degree[side], run)?;
             let sketch = |node| Portrait {
                 entries: vectorised(
                     #[inline(always)]
@@ -48,9 +49,11 @@ impl Portraits {
                 ),
                 oddness: 0.0,
             };
-            problem.sides[side].adjacency.nodes().into_par_iter().map(sketch).collect::<Vec<_>>()
+            let portraits: Vec<_> =
+                problem.sides[side].adjacency.nodes().into_par_iter().map(sketch).collect();
+            (!run.must_stop()).then_some(portraits)
         };
-        let mut portraits: [_; 2] = rayon::join(|| sketches(0), || sketches(1)).into();
+        let mut portraits = [sketches(0)?, sketches(1)?];
         let means = portraits.each_ref().map(|portraits| mean(portraits));
         let mixing = decorrelation(covariance(&portraits, &means), problem.fewest_nodes());
         for (portraits, mean) in portraits.iter_mut().zip(means) {
@@ -70,7 +73,7 @@ impl Portraits {
                 )
             });
         }
-        Self(portraits)
+        Some(Self(portraits))
     }
 
     #[inline]

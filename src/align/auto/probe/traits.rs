@@ -3,6 +3,7 @@
 use super::portraits::Entries;
 use crate::align::closure::shared_share;
 use crate::align::kinds::Kind;
+use crate::align::run::Run;
 use crate::align::side::Side;
 use crate::graph::NodeId;
 
@@ -21,7 +22,7 @@ pub struct Traits<'a> {
 }
 
 impl<'a> Traits<'a> {
-    pub fn new(side: &'a Side, log_degree: &[f32]) -> Self {
+    pub fn new(side: &'a Side, log_degree: &[f32], run: &Run) -> Option<Self> {
         let shares = |node| {
             let share = move |(other, kind): (NodeId, Kind)| {
                 shared_share(&side.adjacency, [node, other], kind.predictability)
@@ -44,7 +45,7 @@ impl<'a> Traits<'a> {
         let far_level = around(side, |node| level[node]);
         let columns = [degree, clustering, level, spread, far_level];
         let traits = (0..side.len()).map(|node| columns.each_ref().map(|values| values[node])).collect();
-        Self { side, traits, shared }
+        (!run.must_stop()).then_some(Self { side, traits, shared })
     }
 
     /// Sums over a node's edges, from those that noise moves least to those that it moves most.

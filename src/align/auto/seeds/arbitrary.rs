@@ -7,18 +7,22 @@ use crate::graph::NodeId;
 /// Components are of about equal size if they differ by at most one node in this many.
 const SIZE_TOLERANCE: usize = 8;
 
-/// Joins the first nodes of components of about equal size, or of the largest if nothing is matched.
+/// Joins a node of each of two components of about equal size, or of the largest if nothing is matched.
 pub fn starts(problem: &Problem, pairing: &Pairing) -> Vec<(NodeId, NodeId)> {
+    let is_empty = pairing.is_empty();
+    // With nothing matched the graphs are lattices, which are best laid on each other from a corner.
+    let start = |nodes: &[NodeId]| {
+        if is_empty { nodes.iter().fold(0, |last, &node| node.max(last)) } else { nodes[0] }
+    };
     let [mut sources, mut targets] = [0, 1].map(|side| {
         let groups = problem.sides[side].free_groups(pairing.of_side(side)).into_iter();
         let mut islands: Vec<_> = groups
             .filter(|group| !group.is_anchored && group.nodes.len() > 1)
-            .map(|group| (group.nodes.len(), group.nodes[0]))
+            .map(|group| (group.nodes.len(), start(&group.nodes)))
             .collect();
         islands.sort_unstable();
         islands
     });
-    let is_empty = pairing.is_empty();
     let mut starts = Vec::new();
     while let (Some(&(source_size, source)), Some(&(target_size, target))) = (sources.last(), targets.last())
     {

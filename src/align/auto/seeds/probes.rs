@@ -35,7 +35,7 @@ pub fn guesses(problem: &Problem, settled: &Pairing, salt: u64, run: &Run) -> Ve
     if groups.is_empty() {
         return Vec::new();
     }
-    let prober = Prober::new(problem);
+    let Some(prober) = Prober::new(problem, run) else { return Vec::new() };
     let targets: Vec<NodeId> = settled.free(1).collect();
     let mut probes = choose(problem.sides[0], &prober, groups, salt);
     probes.truncate(MOST_COMPARISONS / targets.len().max(1));
