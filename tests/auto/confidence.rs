@@ -20,10 +20,12 @@ fn graphs_that_give_nothing_to_go_on_are_called_unreliable() {
         ("trees", Case::new(tree(400, 1), tree(400, 2))),
         ("a clique with holes", Case::noisy(&clique(80), 0.02)),
         ("a grid with holes", Case::noisy(&grid(20), 0.02)),
+        ("a large grid with holes", Case::noisy(&grid(150), 0.05)),
         ("a star", Case::noisy(&star(200), 0.02)),
     ];
     for (name, case) in cases {
         let Alignment { summary, confidence, .. } = case.align();
+        assert!(summary.expected_accuracy <= 0.2, "{name}: {summary:?}");
         assert!(
             !summary.reliable
                 && summary.advice.as_ref().is_some_and(|advice| advice.to_lowercase().contains("seeds")),

@@ -85,7 +85,7 @@ impl<'a> Attempts<'a> {
             && is_stuck(&start.settled)
             && !run.out_of_time()
         {
-            let seeding = Seeding { core: 0, reach: Reach::Probes, ..recipe.seeding };
+            let seeding = Seeding { core: 0, reach: Reach::Probes(Some(0)), ..recipe.seeding };
             self.seed_and_grow(&mut start, Recipe { seeding, ..recipe }, run)?;
         }
         if run.out_of_time() {

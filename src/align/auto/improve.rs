@@ -2,7 +2,7 @@
 
 use super::attempt::{Attempts, Recipe};
 use super::dense::Style;
-use super::seeds::{Reach, Seeding};
+use super::seeds::{PARTS, Reach, Seeding};
 use super::standing::{LOST, SOLID_EVIDENCE, Standing};
 use crate::align::Error;
 use crate::align::confidence::Rival;
@@ -50,7 +50,8 @@ pub struct Improver<'a> {
     repairs: usize,
     /// The latest attempts in a row that did not pay.
     idle: usize,
-    confirmed: bool,
+    /// A restart found mostly the same pairs.
+    pub confirmed: bool,
 }
 
 impl<'a> Improver<'a> {
@@ -109,13 +110,7 @@ impl<'a> Improver<'a> {
             _ => Model::initial(problem),
         };
         let core = if alike || problem.has_soft_evidence() { core } else { 0 };
-        // A dense pass lays a lattice on another in pieces. An arbitrary start keeps it whole.
-        let seeding = match self.restarts == 1 && problem.is_bare_lattice() {
-            true => Seeding::NONE,
-            // Probes would find the same again, and on a large graph that takes long.
-            false if self.restarts > 0 && problem.is_large() => Seeding { core, style, reach: Reach::Core },
-            false => Seeding { core, style, reach: self.reach(core, problem.fewest_nodes()) },
-        };
+        let seeding = self.restart_seeding(core, style);
         let recipe = Recipe { refits: !problem.has_seeds(), ..Recipe::plain(problem, seeding) };
         self.restarts += 1;
         let can_spare = problem.seeds.len() >= SEEDS_TO_SPARE;
@@ -167,7 +162,7 @@ impl<'a> Improver<'a> {
         let first_core = (2 * problem.most_edges().isqrt()).clamp(REPAIR_CORE[0], REPAIR_CORE[1]);
         let core = (self.repairs * first_core).min(LARGEST_REPAIR_CORE);
         let style = if solid || self.repairs % 2 == 1 { Style::REPAIR } else { Style::STRICT };
-        let seeding = Seeding { core, style, reach: self.reach(core, free[0]) };
+        let seeding = Seeding { core, style, reach: self.reach(core, free[0], None) };
         let recipe = Recipe { arbitrary: true, ..Recipe::plain(problem, seeding) };
         let found = attempts.extend(&self.best.model, &given, recipe, run)?;
         self.rivals.push(Rival::repair(&found, &given));
@@ -183,9 +178,24 @@ impl<'a> Improver<'a> {
         Ok(improver.best.pairing)
     }
 
+    fn restart_seeding(&self, core: usize, style: Style) -> Seeding {
+        let (problem, part) = (self.problem, self.restarts + 1);
+        // A dense pass lays a lattice on another in pieces. An arbitrary start keeps it whole.
+        if self.restarts == 1 && problem.is_bare_lattice() {
+            return Seeding::NONE;
+        }
+        let has_probed_enough = part >= PARTS || (self.restarts > 0 && problem.is_large());
+        let reach = if has_probed_enough {
+            Reach::Core
+        } else {
+            self.reach(core, problem.fewest_nodes(), Some(part))
+        };
+        Seeding { core, style, reach }
+    }
+
     /// A core that leaves free nodes out sees too little of a graph with no hubs.
-    fn reach(&self, core: usize, free: usize) -> Reach {
-        if free > core && !self.problem.seed_facts.are_unlike() { Reach::Probes } else { Reach::Core }
+    fn reach(&self, core: usize, free: usize, part: Option<usize>) -> Reach {
+        if free > core && !self.problem.seed_facts.are_unlike() { Reach::Probes(part) } else { Reach::Core }
     }
 
     /// The seeds, and the pairs that most attempts found: their errors differ, but the truth does not.

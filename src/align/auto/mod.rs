@@ -49,8 +49,9 @@ pub(super) fn align<'a>(problem: &'a Problem<'a>, run: &mut Run) -> Result<Findi
     };
     let mut improver = Improver::new(Standing::new(problem, first));
     while !is_exact && !run.out_of_time() && improver.attempt(&mut attempts, run)? {}
-    let Improver { mut best, mut rivals, .. } = improver;
-    if !is_exact && !run.out_of_time() {
+    let Improver { mut best, mut rivals, confirmed, .. } = improver;
+    let is_distrusted = problem.is_large() && best.evidence.needs_confirming && !confirmed;
+    if !(is_exact || is_distrusted || run.out_of_time()) {
         rivals.extend(mirrors::challenge(&mut best, &mut attempts, run)?);
     }
 

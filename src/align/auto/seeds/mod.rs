@@ -4,6 +4,8 @@ pub mod arbitrary;
 mod colours;
 mod probes;
 
+pub use probes::PARTS;
+
 use super::dense::{Pass, Style};
 use crate::align::Error;
 use crate::align::model::Model;
@@ -16,12 +18,13 @@ use crate::graph::NodeId;
 const DENSE_TRUST: f32 = 0.9;
 
 /// Where guesses come from. Each source includes those before it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
     /// A dense pass over the nodes of highest degree.
     Core,
     Colours,
-    Probes,
+    /// With the part of each large component to keep to, if the attempt is to be a witness of its own.
+    Probes(Option<usize>),
 }
 
 #[derive(Clone, Copy)]
@@ -45,8 +48,8 @@ impl Seeding {
         }
         guesses.iter_mut().for_each(|guess| guess.probability *= DENSE_TRUST);
         guesses.extend(colours::guesses(model.problem, given, run));
-        if self.reach == Reach::Probes && !run.must_stop() {
-            guesses.extend(probes::guesses(model.problem, given, salt, run));
+        if let Reach::Probes(part) = self.reach {
+            guesses.extend(probes::guesses(model.problem, given, part, salt, run));
         }
         Ok(reconciled(guesses, given))
     }

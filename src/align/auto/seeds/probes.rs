@@ -12,6 +12,9 @@ use crate::align::run::Run;
 use crate::align::side::{FreeGroup, LARGEST_ISLAND, Side};
 use crate::graph::NodeId;
 
+/// Fresh attempts probe different parts. Otherwise they would all find the same chance likenesses,
+/// and their agreement would prove nothing.
+pub const PARTS: usize = 3;
 /// A group of free nodes gets a probe for each so many of them, up to a number that starts any graph.
 const NODES_PER_PROBE: usize = 3;
 const MOST_PROBES: usize = 512;
@@ -28,10 +31,25 @@ const PROBABILITY: [f32; 2] = [0.4, 0.9];
 const PAIR_LEAD: f32 = 0.3;
 
 /// One-to-one guesses among the nodes that `settled` leaves free.
-pub fn guesses(problem: &Problem, settled: &Pairing, salt: u64, run: &Run) -> Vec<Guess> {
+pub fn guesses(
+    problem: &Problem,
+    settled: &Pairing,
+    part: Option<usize>,
+    salt: u64,
+    run: &Run,
+) -> Vec<Guess> {
     let mut groups = problem.sides[0].free_groups(settled.of_side(0));
     // A small group next to anchors is better served by them.
     groups.retain(|group| group.nodes.len() > if group.is_anchored { LARGEST_ISLAND } else { TOO_SMALL });
+    // A path has nothing to be known by.
+    groups.retain(|group| problem.sides[0].degree(group.nodes[0]) > 2);
+    for group in groups.iter_mut().filter(|group| group.nodes.len() > PARTS * LARGEST_ISLAND) {
+        // A group's nodes are in the order of a search, so each part lies together.
+        let nodes = part.and_then(|part| group.nodes.chunks(group.nodes.len().div_ceil(PARTS)).nth(part));
+        if let Some(nodes) = nodes {
+            group.nodes = nodes.to_vec();
+        }
+    }
     if groups.is_empty() {
         return Vec::new();
     }
