@@ -9,6 +9,7 @@ mod finish;
 mod hash;
 mod kinds;
 mod knowledge;
+mod lists;
 mod model;
 mod options;
 mod pairing;

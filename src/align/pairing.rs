@@ -1,5 +1,6 @@
 //! A one-to-one matching that can be read from either side.
 
+use super::colours::Partition;
 use crate::graph::{NO_NODE, NodeId};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +50,18 @@ impl Pairing {
     /// The nodes of one side with no partner, in order.
     pub fn free(&self, side: usize) -> impl Iterator<Item = NodeId> {
         (0..).zip(&self.partners[side]).filter(|&(_, &partner)| partner == NO_NODE).map(|(node, _)| node)
+    }
+
+    /// Whether an exchange of interchangeable nodes would give this pair.
+    pub fn holds_up_to_twins(
+        &self,
+        [sources, targets]: &[Partition; 2],
+        source: NodeId,
+        target: NodeId,
+    ) -> bool {
+        let is_twin = |holder| sources.same(source, holder);
+        self.target(source)
+            .is_some_and(|own| targets.same(own, target) || self.source(target).is_some_and(is_twin))
     }
 
     /// Returns whether both were free.

@@ -11,6 +11,8 @@ use crate::graph::{Adjacency, Graph, NO_NODE, NodeId};
 
 /// Components of up to this many nodes are small enough to fit another by chance.
 pub const LARGEST_ISLAND: usize = 150;
+/// Searching a row for one node costs as much as walking this many entries.
+pub const SEARCH_STEPS: usize = 32;
 
 /// Nodes are numbered by falling degree, so the hubs are a prefix and hot rows share cache.
 /// Equal degrees are ordered by a seeded hash that differs between the sides: a tie broken by
@@ -21,8 +23,9 @@ pub struct Side {
     pub original: Vec<NodeId>,
     /// The inverse of `original`.
     pub rank: Vec<NodeId>,
-    /// One for each entry of the adjacency, or none if the job uses neither direction nor weights.
+    /// One for each entry of the adjacency, or none if there are no arcs and triangles predict nothing.
     pub kinds: Vec<Kind>,
+    /// The job uses direction or weights.
     pub has_arcs: bool,
 }
 
@@ -85,26 +88,11 @@ impl Side {
         self.adjacency.neighbours(node)
     }
 
-    /// The connected groups of the included nodes, each led by its node of highest degree.
-    pub fn components(&self, includes: impl Fn(NodeId) -> bool) -> Vec<Vec<NodeId>> {
-        let mut pending: Vec<bool> = self.adjacency.nodes().map(includes).collect();
-        let mut components = Vec::new();
-        for start in self.adjacency.nodes() {
-            if !std::mem::take(&mut pending[start as usize]) {
-                continue;
-            }
-            let (mut nodes, mut next) = (vec![start], 0);
-            while let Some(&node) = nodes.get(next) {
-                next += 1;
-                nodes.extend(
-                    self.neighbours(node)
-                        .iter()
-                        .filter(|&&other| std::mem::take(&mut pending[other as usize])),
-                );
-            }
-            components.push(nodes);
-        }
-        components
+    /// Each node's place in `nodes`, or [`NO_NODE`].
+    pub fn places(&self, nodes: &[NodeId]) -> Vec<u32> {
+        let mut places = vec![NO_NODE; self.len()];
+        (0..).zip(nodes).for_each(|(place, &node)| places[node as usize] = place);
+        places
     }
 
     /// The connected groups of the nodes that have no partner.
@@ -114,7 +102,7 @@ impl Side {
             let is_anchored = nodes.iter().any(|&node| !self.neighbours(node).iter().copied().all(is_free));
             FreeGroup { nodes, is_anchored }
         };
-        self.components(is_free).into_iter().map(group).collect()
+        components(&self.adjacency, is_free).into_iter().map(group).collect()
     }
 
     /// For each node, what `finish` makes of the sum of its neighbours' values.
@@ -144,4 +132,27 @@ impl Side {
         let entries = self.adjacency.entries(node);
         self.neighbours(node).iter().zip(entries).map(|(&neighbour, entry)| (neighbour, self.kind(entry)))
     }
+}
+
+/// The connected groups of the included nodes, each led by its node of highest degree.
+pub fn components(adjacency: &Adjacency, includes: impl Fn(NodeId) -> bool) -> Vec<Vec<NodeId>> {
+    let mut pending: Vec<bool> = adjacency.nodes().map(includes).collect();
+    let mut components = Vec::new();
+    for start in adjacency.nodes() {
+        if !std::mem::take(&mut pending[start as usize]) {
+            continue;
+        }
+        let (mut nodes, mut next) = (vec![start], 0);
+        while let Some(&node) = nodes.get(next) {
+            next += 1;
+            nodes.extend(
+                adjacency
+                    .neighbours(node)
+                    .iter()
+                    .filter(|&&other| std::mem::take(&mut pending[other as usize])),
+            );
+        }
+        components.push(nodes);
+    }
+    components
 }

@@ -80,6 +80,29 @@ fn the_papers_methods_are_judged_by_the_same_code() {
     assert!(
         !summary.reliable && summary.expected_accuracy < 0.05 && summary.advice.unwrap().contains("auto")
     );
+    for noise in [0.002, 0.02] {
+        assert!(!run(&Case::noisy(&grid(24), noise)).summary.reliable, "a grid that lost {noise}");
+    }
+}
+
+#[test]
+fn a_few_seeds_that_lead_nowhere_are_no_reliable_result() {
+    // Only the seeds have a label in common.
+    let case = Case::new(path(40), path(40));
+    let mut labels = [vec![1; 40], vec![2; 40]];
+    (labels[0][0], labels[1][case.truth[0] as usize]) = (0, 0);
+    let knowledge =
+        Knowledge { seeds: vec![(0, case.truth[0])], labels: Some(labels), ..Knowledge::default() };
+    let summary = case.align_with(&knowledge).summary;
+    assert!(summary.matched == 1 && !summary.reliable, "{summary:?}");
+}
+
+#[test]
+fn regions_of_a_sparse_graph_that_fit_by_chance_are_doubted() {
+    let case = Case::noisy(&[tree(1200, 1), uniform(1200, 250, 2)].concat(), 0.1);
+    let alignment = case.align();
+    assert!((0.2..0.7).contains(&case.accuracy(&alignment)), "{}", case.accuracy(&alignment));
+    case.assert_calibrated(&alignment, "sparse");
 }
 
 #[test]

@@ -61,6 +61,21 @@ fn graphs_with_no_hubs_align_though_no_dense_pass_holds_them() {
 }
 
 #[test]
+fn a_part_of_a_graph_is_found_in_the_whole() {
+    let whole = with_hubs(1500, 8, 2);
+    let part: Edges = whole.iter().copied().filter(|edge| edge.iter().all(|&end| end < 500)).collect();
+    let case = Case::new(part.clone(), whole);
+    let source = graph(500, part, None, false);
+    let alignment =
+        align(&source, &case.target, &Options::default(), &Knowledge::default(), &Unobserved).unwrap();
+    assert!(
+        case.accuracy(&alignment) * 1500.0 >= 490.0 && alignment.summary.reliable,
+        "{}",
+        case.accuracy(&alignment)
+    );
+}
+
+#[test]
 fn exact_copies_conserve_every_edge() {
     let cycle = [path(60), vec![[59, 0]]].concat();
     let triangles = side_by_side(vec![clique(3); 50]);

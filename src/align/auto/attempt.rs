@@ -25,6 +25,8 @@ const STUCK: f32 = 0.25;
 const COVER_TO_REFIT: f32 = 0.3;
 /// The choices that a chain may weigh in one polish, besides one for each edge.
 const ANNEALING_WORK: usize = 600_000;
+/// A greedy attempt is meant to be quick, so past this many edges it goes without.
+const MOST_POLISHED_EDGES: usize = 150_000;
 
 #[derive(Clone, Copy)]
 pub struct Recipe {
@@ -100,7 +102,9 @@ impl<'a> Attempts<'a> {
         recipe.report("harden", &pairing, run)?;
 
         // On a large graph the last sampling has to do for the polish, which would take as long again.
-        if !(run.out_of_time() || self.problem.is_large()) {
+        let is_too_slow =
+            self.problem.is_large() || (recipe.greedy && self.problem.most_edges() > MOST_POLISHED_EDGES);
+        if !(run.out_of_time() || is_too_slow) {
             self.polish(given, &mut pairing, run)?;
             recipe.report("polish", &pairing, run)?;
         }

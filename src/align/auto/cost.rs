@@ -2,6 +2,7 @@
 
 use super::dense::MATRICES;
 use super::improve::LARGEST_CORE;
+use super::vectors::LANES;
 use crate::align::posterior::contest::most_links;
 use crate::align::{Knowledge, Shape};
 
@@ -28,7 +29,9 @@ pub fn cost(shapes: [Shape; 2], knowledge: &Knowledge) -> (u64, f64) {
         BYTES_PER_NODE * shape.nodes + (BYTES_PER_EDGE + arcs) * shape.edges
     };
     // A dense pass, portraits, full rows and a full contest never exist at the same time.
-    let dense = MATRICES * size_of::<f32>() * (source.nodes * target.nodes).min(LARGEST_CORE.pow(2));
+    let share = (LARGEST_CORE as f64 / (source.nodes as f64 * target.nodes as f64).sqrt()).min(1.0);
+    let [rows, columns] = shapes.map(|shape| ((share * shape.nodes as f64) as usize).next_multiple_of(LANES));
+    let dense = MATRICES * size_of::<f32>() * rows * columns;
     let portraits = BYTES_PER_PORTRAIT * (source.nodes + target.nodes);
     let links = BYTES_PER_LINK * (LINKS_PER_EDGE * source.edges).min(most_links(source.edges) / 2);
     let features: usize =

@@ -16,7 +16,11 @@ use crate::graph::NodeId;
 const LOOK_AGAIN: f32 = 1.3;
 /// The steps that a node of low degree may walk. Those that need more wait for the soft rounds.
 const BUDGET: usize = 192;
+/// A wave has one node for so many anchors, and at least this many.
+const ANCHORS_PER_NEWCOMER: usize = 4;
 const SMALLEST_WAVE: usize = 256;
+/// The open rows are built anew when the free targets have shrunk by this factor.
+const SHRINKAGE: usize = 3;
 /// A leader is clear when it scores this much above every rival, and this much in all from this many anchors.
 const CLEAR_LEAD: f32 = 5.0;
 const LEAST_SCORE: f32 = 6.0;
@@ -40,8 +44,9 @@ pub fn grow(model: &Model, walkers: &Walkers, pairing: &mut Pairing, run: &Run) 
         let mut nodes = &std::mem::take(&mut queue)[..];
         while !nodes.is_empty() && !run.out_of_time() {
             let wave;
-            (wave, nodes) = nodes.split_at((matched / 4).max(SMALLEST_WAVE).min(nodes.len()));
-            if 3 * (sides[1].len() - matched) < open_count {
+            (wave, nodes) =
+                nodes.split_at((matched / ANCHORS_PER_NEWCOMER).max(SMALLEST_WAVE).min(nodes.len()));
+            if SHRINKAGE * (sides[1].len() - matched) < open_count {
                 open_count = sides[1].len() - matched;
                 open = Some(OpenRows::new(sides[1], &pairing.free(1).collect::<Vec<_>>()));
             }
@@ -96,6 +101,7 @@ pub fn grow(model: &Model, walkers: &Walkers, pairing: &mut Pairing, run: &Run) 
         }
         queue.retain(|&node| pairing.target(node).is_none());
         queue.sort_unstable();
+        queue.dedup();
     }
     Ok(matched - before)
 }

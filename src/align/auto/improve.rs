@@ -17,6 +17,8 @@ pub const LARGEST_CORE: usize = 3000;
 /// The core and style of each fresh start. They differ, so that they fail on different graphs.
 const RESTARTS: [(usize, Style); 3] =
     [(1100, Style::THOROUGH), (LARGEST_CORE, Style::STRICT), (2000, Style::THOROUGH)];
+/// If one graph has this many times the nodes of the other, the first restart takes that one for a part of it.
+const LOPSIDED: f32 = 1.5;
 const REPAIRS_PER_RESTART: usize = 2;
 /// A result in doubt is given up after this many restarts, once this many attempts in a row did not pay.
 const ENOUGH_RESTARTS: usize = 2;
@@ -126,14 +128,13 @@ impl<'a> Improver<'a> {
         let mut other =
             Standing::new(problem, Pairing::new(problem.sizes(), problem.seeds.pairs().chain(found.pairs())));
         self.rivals.push(Rival { recovered, ..Rival::fresh(&other.pairing) });
-        let agreed = other
-            .pairing
-            .pairs()
-            .filter(|&(source, target)| self.best.pairing.target(source) == Some(target))
-            .count();
+        let is_agreed = |&(source, target): &(u32, u32)| {
+            !problem.is_seed(source) && self.best.pairing.target(source) == Some(target)
+        };
+        let open = problem.fewest_nodes() - problem.seeds.len();
         self.confirmed = alike
-            && problem.fewest_nodes() > CONFIRMING_NODES
-            && agreed as f32 > CONFIRMING_SHARE * problem.fewest_nodes() as f32
+            && open > CONFIRMING_NODES
+            && other.pairing.pairs().filter(is_agreed).count() as f32 > CONFIRMING_SHARE * open as f32
             && self.best.evidence.per_match > SOLID_EVIDENCE;
         if other.total_evidence() > self.best.total_evidence() {
             std::mem::swap(&mut self.best, &mut other);
@@ -160,7 +161,9 @@ impl<'a> Improver<'a> {
         }
         self.repairs += 1;
         let first_core = (2 * problem.most_edges().isqrt()).clamp(REPAIR_CORE[0], REPAIR_CORE[1]);
-        let core = (self.repairs * first_core).min(LARGEST_REPAIR_CORE);
+        // What is left of a solid result is many small regions, for which a larger core seldom pays.
+        let growth = if solid && !problem.is_cheap() { 1 } else { self.repairs };
+        let core = (growth * first_core).min(LARGEST_REPAIR_CORE);
         let style = if solid || self.repairs % 2 == 1 { Style::REPAIR } else { Style::STRICT };
         let seeding = Seeding { core, style, reach: self.reach(core, free[0], None) };
         let recipe = Recipe { arbitrary: true, ..Recipe::plain(problem, seeding) };
@@ -184,6 +187,9 @@ impl<'a> Improver<'a> {
         if self.restarts == 1 && problem.is_bare_lattice() {
             return Seeding::NONE;
         }
+        let is_lopsided =
+            problem.sizes().iter().any(|&size| size as f32 > LOPSIDED * problem.fewest_nodes() as f32);
+        let style = if self.restarts == 0 && is_lopsided { Style::PART } else { style };
         let has_probed_enough = part >= PARTS || (self.restarts > 0 && problem.is_large());
         let reach = if has_probed_enough {
             Reach::Core
@@ -193,9 +199,13 @@ impl<'a> Improver<'a> {
         Seeding { core, style, reach }
     }
 
-    /// A core that leaves free nodes out sees too little of a graph with no hubs.
+    /// A core that leaves most free nodes out sees too little of a graph with no hubs.
     fn reach(&self, core: usize, free: usize, part: Option<usize>) -> Reach {
-        if free > core && !self.problem.seed_facts.are_unlike() { Reach::Probes(part) } else { Reach::Core }
+        if free > 2 * core && !self.problem.seed_facts.are_unlike() {
+            Reach::Probes(part)
+        } else {
+            Reach::Core
+        }
     }
 
     /// The seeds, and the pairs that most attempts found: their errors differ, but the truth does not.

@@ -14,7 +14,7 @@ mod probe;
 mod seeds;
 mod spread;
 mod standing;
-mod strips;
+mod vectors;
 
 pub(super) use cost::cost;
 
@@ -57,14 +57,14 @@ pub(super) fn align<'a>(problem: &'a Problem<'a>, run: &mut Run) -> Result<Findi
 
     run.enter("confidence");
     let work = SAMPLING_WORK[usize::from(!best.is_solid())] + 2 * problem.most_edges();
-    let hurried = run.out_of_time() || best.is_hopeless();
+    run.time_limit_reached = run.out_of_time();
+    let hurried = run.time_limit_reached || best.is_hopeless();
     let odds = Odds::around(&best.model, &attempts.walkers, &best.pairing, work, hurried, run)?;
     if !is_exact {
         // On a lattice the likeliest pairs come from different shifts, and do not fit together.
         let likeliest = if hurried || problem.is_bare_lattice() { best.pairing } else { odds.likeliest(run) };
         run.record("confidence", likeliest.of_side(0))?;
     }
-    run.time_limit_reached = run.out_of_time();
     Ok(Findings { model: best.model, odds, rivals, ranked: None })
 }
 

@@ -5,7 +5,7 @@
 
 use crate::align::model::{Model, Overlap, mutual_information};
 use crate::align::pairing::Pairing;
-use crate::align::side::LARGEST_ISLAND;
+use crate::align::side::{LARGEST_ISLAND, components};
 
 /// A component with this share of its edges conserved passes, however little it has to show.
 const NEARLY_EXACT: f64 = 0.9;
@@ -16,7 +16,7 @@ const LEAST_TRUST: f64 = 0.02;
 pub fn doubt_chance_fits(model: &Model, pairing: &Pairing, overlaps: &[Overlap], confidence: &mut [f32]) {
     let problem = model.problem;
     let [source, target] = problem.sides;
-    let components = source.components(|_| true);
+    let components = components(&source.adjacency, |_| true);
     for nodes in
         components.iter().filter(|nodes| components.len() > 1 && (2..=LARGEST_ISLAND).contains(&nodes.len()))
     {

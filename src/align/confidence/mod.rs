@@ -6,6 +6,7 @@
 
 mod doubt;
 mod islands;
+mod regions;
 mod rivals;
 mod twins;
 mod whole;
@@ -20,9 +21,10 @@ use super::posterior::odds::Odds;
 use super::run::Run;
 use rivals::{Votes, recovery_rate};
 
-/// A reliable result has at least this evidence for each match, and this much more in all. Copies of a tree have about none.
-const LEAST_EVIDENCE: f32 = -0.4;
-const LEAST_TOTAL_EVIDENCE: f32 = 6.0;
+/// A reliable result has at least this evidence for each match, and this over the root of the nodes more.
+/// Copies of a tree have about none.
+const LEAST_EVIDENCE: f32 = -0.6;
+const EVIDENCE_SCATTER: f32 = 2.2;
 /// A reliable result has at least this mean confidence, and this trust in the whole.
 const LEAST_CONFIDENCE: f64 = 0.3;
 const LEAST_TRUST: f32 = 0.5;
@@ -57,7 +59,7 @@ pub fn assess(matching: &Matching, rivals: &[Rival], run: &Run) -> Assessment {
     let evidence = model.evidence(pairing, &overlaps);
     let local = twins::local_odds(classes, pairing, odds);
     let votes = Votes::count(matching, rivals, run);
-    let (mirrored, recovery) = (votes.usually_mirrored(), recovery_rate(rivals));
+    let (mirrored, recovery) = (votes.usually_mirrored(pairing), recovery_rate(rivals));
     // Withheld seeds measure the accuracy directly, and exact copies need no proof.
     let is_proven = recovery.is_some() || problem.edges() == [conserved_edges(&overlaps); 2];
     let whole = if is_proven { 1.0 } else { whole::trust(problem, evidence, &local, &votes, rivals) };
@@ -73,10 +75,13 @@ pub fn assess(matching: &Matching, rivals: &[Rival], run: &Run) -> Assessment {
     };
     let mut confidence: Vec<f32> = (0..local.len()).map(confidence_of).collect();
     islands::doubt_chance_fits(model, pairing, &overlaps, &mut confidence);
+    if !is_proven {
+        regions::doubt_weak_regions(model, pairing, &overlaps, evidence, &mut confidence);
+    }
     let found: Vec<usize> =
         pairing.pairs().filter(|pair| !problem.is_seed(pair.0)).map(|pair| pair.0 as usize).collect();
-    let is_significant =
-        is_proven || evidence.per_match > LEAST_EVIDENCE + LEAST_TOTAL_EVIDENCE / local.len() as f32;
+    let is_significant = is_proven
+        || evidence.per_match > LEAST_EVIDENCE + EVIDENCE_SCATTER / (problem.fewest_nodes() as f32).sqrt();
     if let Some(most) = recovery.or((!is_significant).then_some(INSIGNIFICANT_CONFIDENCE)) {
         whole::cap_mean(&found, &mut confidence, most);
     }
@@ -86,7 +91,8 @@ pub fn assess(matching: &Matching, rivals: &[Rival], run: &Run) -> Assessment {
     let mean =
         |values: &[f32]| found.iter().map(|&node| f64::from(values[node])).sum::<f64>() / found.len() as f64;
     let doubt = match () {
-        () if found.is_empty() => (!problem.has_seeds()).then_some(Doubt::Unrelated),
+        () if found.is_empty() && !problem.has_seeds() => Some(Doubt::Unrelated),
+        () if found.is_empty() => (2 * pairing.len() < problem.fewest_nodes()).then_some(Doubt::Noisy),
         () if !is_significant => Some(Doubt::Unrelated),
         () if mirrored > MOST_MIRROR_ODDS => Some(Doubt::Mirrored),
         () if mean(&confidence) >= LEAST_CONFIDENCE && whole >= LEAST_TRUST => None,

@@ -77,9 +77,7 @@ impl Votes {
         let zeros = || vec![0.0; nodes];
         let mut votes = Self { agreed: zeros(), fresh: vec![0; nodes], against: zeros(), mirrored: zeros() };
         let is_same = |source: NodeId, other: NodeId| {
-            let (Some(own), true) = (pairing.target(source), other != NO_NODE) else { return false };
-            classes[1].same(own, other)
-                || pairing.source(other).is_some_and(|holder| classes[0].same(source, holder))
+            other != NO_NODE && pairing.holds_up_to_twins(classes, source, other)
         };
         for rival in rivals.iter().take_while(|_| rivals.len() > 1 && !run.cancelled()) {
             let mut chose = vec![false; nodes];
@@ -111,10 +109,12 @@ impl Votes {
         votes
     }
 
-    /// The odds of mirror images at the median node. What holds for most of a graph is taken to hold
+    /// The odds of mirror images at the median match. What holds for most of a graph is taken to hold
     /// for all of it, since an image is seldom worked out in full.
-    pub fn usually_mirrored(&self) -> f32 {
-        *self.mirrored.clone().select_nth_unstable_by(self.mirrored.len() / 2, f32::total_cmp).1
+    pub fn usually_mirrored(&self, pairing: &Pairing) -> f32 {
+        let mut odds: Vec<f32> = pairing.pairs().map(|pair| self.mirrored[pair.0 as usize]).collect();
+        let middle = odds.len() / 2;
+        if odds.is_empty() { 0.0 } else { *odds.select_nth_unstable_by(middle, f32::total_cmp).1 }
     }
 }
 
@@ -122,6 +122,7 @@ impl Votes {
 pub fn recovery_rate(rivals: &[Rival]) -> Option<f32> {
     let trials = || rivals.iter().flat_map(|rival| &rival.recovered);
     let (count, found) = (trials().count() as f32, trials().filter(|&&found| found).count() as f32);
-    let rate = BETTER_THAN_A_TRIAL * (found + 1.0) / (count + 1.0);
-    (count >= ENOUGH_TRIALS).then(|| rate + (0.25 / count).sqrt())
+    let rate = (found + 0.5) / (count + 1.0);
+    let standard_error = (rate * (1.0 - rate) / count).sqrt();
+    (count >= ENOUGH_TRIALS).then_some(BETTER_THAN_A_TRIAL * rate + standard_error)
 }

@@ -27,7 +27,8 @@ const NEARLY_CERTAIN: f32 = 0.99;
 pub fn trust(problem: &Problem, evidence: Evidence, local: &[f32], votes: &Votes, rivals: &[Rival]) -> f32 {
     let ramp = |value: f32, [from, to]: [f32; 2]| ((value - from) / (to - from)).clamp(0.0, 1.0);
     if rivals.iter().filter(|rival| rival.origin == Origin::Fresh).count() < 2 {
-        return ramp(evidence.per_match, TRUST_ALONE);
+        // A lattice fits as well one row off, so no evidence can stand in for a second attempt.
+        return if problem.is_bare_lattice() { 0.0 } else { ramp(evidence.per_match, TRUST_ALONE) };
     }
     let weight = |only_agreed: bool| {
         let nodes = (0..local.len())
@@ -35,7 +36,7 @@ pub fn trust(problem: &Problem, evidence: Evidence, local: &[f32], votes: &Votes
         nodes.map(|node| f64::from(local[node]).powi(SURENESS_POWER)).sum::<f64>()
     };
     let reproduced = (weight(true) / weight(false).max(f64::MIN_POSITIVE)) as f32;
-    let smallness = SMALL_GRAPH / (local.len() as f32 + SMALL_GRAPH);
+    let smallness = SMALL_GRAPH / (problem.fewest_nodes() as f32 + SMALL_GRAPH);
     let by_chance = (CHANCE_AGREEMENT[0] + smallness * SMALL_GRAPH_AGREEMENT).min(CHANCE_AGREEMENT[1]);
     let by_agreement = ramp(reproduced, [by_chance, by_chance + CONVINCING_AGREEMENT]);
     if evidence.needs_confirming {

@@ -4,9 +4,10 @@
 //! source's edges tell about the target's, less what it takes to write the matching down. A search
 //! among unrelated graphs cannot get far above zero, however many edges it conserves.
 
-use super::{Model, Overlap};
+use super::{Model, Overlap, Problem};
 use crate::align::closure::UNITS;
 use crate::align::pairing::Pairing;
+use crate::graph::NodeId;
 
 /// The share of an edge's predictability that chance is credited with. All of it would be too much,
 /// since the three edges of a triangle cannot each be predicted from the other two.
@@ -22,23 +23,28 @@ pub struct Evidence {
     pub needs_confirming: bool,
 }
 
+impl Problem<'_> {
+    /// What it takes to write one pair of a matching down.
+    pub fn price(&self, source: NodeId, target: NodeId) -> f64 {
+        let choices = (self.sizes()[0].max(self.sizes()[1]) as f64).ln() - 1.0;
+        // Any order of interchangeable nodes would do, so their order need not be written down.
+        let twins = self.classes[0].twins(source).len().min(self.classes[1].twins(target).len()) as f64;
+        let orders = twins.ln() - 1.0 + (1.0 + twins.ln() / 2.0) / twins;
+        if self.is_seed(source) { 0.0 } else { (choices - orders).max(0.0) }
+    }
+}
+
 impl Model<'_> {
     pub fn evidence(&self, pairing: &Pairing, overlaps: &[Overlap]) -> Evidence {
         let problem = self.problem;
-        let choices = (problem.sizes()[0].max(problem.sizes()[1]) as f64).ln() - 1.0;
         let (mut pairs, mut own, mut degrees, mut closure, mut arcs) = (0.0f64, 0.0, 0.0, 0.0, 0.0);
         let (mut conserved, mut among) = (0.0, [0.0; 2]);
         for (source, target) in pairing.pairs() {
             let overlap = overlaps[source as usize];
-            // Any order of interchangeable nodes would do, so their order need not be written down.
-            let twins =
-                problem.classes[0].twins(source).len().min(problem.classes[1].twins(target).len()) as f64;
-            let orders = twins.ln() - 1.0 + (1.0 + twins.ln() / 2.0) / twins;
-            let price = if problem.is_seed(source) { 0.0 } else { (choices - orders).max(0.0) };
             let log_degree =
                 (problem.log_degree[0][source as usize] + problem.log_degree[1][target as usize]) / 2.0;
             pairs += 1.0;
-            own += f64::from(self.hints(source, target)) - price;
+            own += f64::from(self.hints(source, target)) - problem.price(source, target);
             // Each edge comes up at both its ends.
             conserved += f64::from(overlap.conserved) / 2.0;
             degrees += f64::from(overlap.conserved) * f64::from(log_degree.min(self.most_common));

@@ -47,7 +47,7 @@ impl<'a> Model<'a> {
     /// The same, but hoping that direction, weights, features and the prior are good.
     pub fn hopeful(problem: &'a Problem<'a>) -> Self {
         Self {
-            arcs: if problem.has_kinds() { ArcWorth::hoped() } else { ArcWorth::default() },
+            arcs: if problem.has_arcs() { ArcWorth::hoped() } else { ArcWorth::default() },
             features: problem.features.as_ref().map(|table| table.hoped_worth()).unwrap_or_default(),
             prior: problem.prior.as_ref().map(|table| table.hoped_worth()).unwrap_or_default(),
             profiles: problem.profiles.as_ref().map(|table| table.hoped_worth()).unwrap_or_default(),
@@ -108,7 +108,7 @@ impl<'a> Model<'a> {
         };
         let firm: Vec<_> = sample.iter().filter(is_firm).map(|pair| pair.0).collect();
         Self {
-            arcs: if problem.has_kinds() { ArcWorth::learned(problem, pairing) } else { ArcWorth::default() },
+            arcs: if problem.has_arcs() { ArcWorth::learned(problem, pairing) } else { ArcWorth::default() },
             features: problem.features.as_ref().map(|table| table.learned_worth(&firm)).unwrap_or_default(),
             prior: problem.prior.as_ref().map(|table| table.learned_worth(&firm)).unwrap_or_default(),
             profiles: problem.profiles.as_ref().map(|table| table.learned_worth(&firm)).unwrap_or_default(),

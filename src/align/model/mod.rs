@@ -110,7 +110,7 @@ impl<'a> Model<'a> {
 
     /// What the kinds of its two copies add to a conserved edge.
     #[inline]
-    pub fn arc_worth(&self, source: Kind, target: Kind) -> f32 {
+    pub fn kinds_worth(&self, source: Kind, target: Kind) -> f32 {
         self.arcs_worth(source, target) - self.discount(0, source) - self.discount(1, target)
     }
 
@@ -183,7 +183,7 @@ impl<'a> Model<'a> {
         let problem = self.problem;
         let uses =
             Uses { arcs: self.arcs.matters, features: self.features.matters(), prior: self.prior.matters() };
-        let is_coarser = (problem.has_kinds() && !uses.arcs)
+        let is_coarser = (problem.has_arcs() && !uses.arcs)
             || (problem.features.is_some() && !uses.features)
             || (problem.prior.is_some() && !uses.prior);
         is_coarser.then(|| problem.classes_using(uses, run))
@@ -209,7 +209,8 @@ impl<'a> Model<'a> {
             if let Ok(at) = row.binary_search(&image) {
                 overlap.conserved += 1;
                 let other_kind = sides[1].kind(first_entry + at);
-                overlap.worth += self.anchor_worth(neighbour, image) - own + self.arc_worth(kind, other_kind);
+                overlap.worth +=
+                    self.anchor_worth(neighbour, image) - own + self.kinds_worth(kind, other_kind);
                 overlap.arcs += self.arcs_worth(kind, other_kind);
                 overlap.predictability +=
                     u32::from(kind.predictability) + u32::from(other_kind.predictability);

@@ -13,13 +13,13 @@ use crate::align::pairing::Pairing;
 use crate::align::rings;
 use crate::align::run::Run;
 use crate::align::side::Side;
-use crate::graph::{NO_NODE, NodeId};
+use crate::graph::NodeId;
 
 const CHEAP_EDGES: usize = 20_000;
 const LARGE_EDGES: usize = 200_000;
 const LARGE_NODES: usize = 20_000;
 
-/// Which evidence counts in telling nodes apart. Labels and seeds always do.
+/// Which evidence counts in telling nodes apart. Labels always do.
 #[derive(Clone, Copy)]
 pub struct Uses {
     pub arcs: bool,
@@ -81,10 +81,10 @@ impl<'a> Problem<'a> {
     pub fn classes_using(&self, uses: Uses, run: &Run) -> [Partition; 2] {
         let classes = |side: usize| {
             let graph = self.sides[side];
-            let keys = graph
-                .adjacency
-                .nodes()
-                .map(|node| combine(self.key(uses, side, node), graph.degree(node) as u64));
+            let key = |(node, &seed): (NodeId, &NodeId)| {
+                combine(combine(self.key(uses, side, node), seed.into()), graph.degree(node) as u64)
+            };
+            let keys = (0..).zip(self.seeds.of_side(side)).map(key);
             Partition::refined(&Edges { side: graph, arcs: uses.arcs }, keys, || run.cancelled())
         };
         rayon::join(|| classes(0), || classes(1)).into()
@@ -145,13 +145,13 @@ impl<'a> Problem<'a> {
         self.labels.as_ref().is_none_or(|labels| labels[0][source as usize] == labels[1][target as usize])
     }
 
-    pub fn has_kinds(&self) -> bool {
+    pub fn has_arcs(&self) -> bool {
         self.sides[0].has_arcs
     }
 
     /// Whether there is evidence whose worth has to be learned.
     pub fn has_soft_evidence(&self) -> bool {
-        self.has_kinds() || self.prior.is_some() || self.features.is_some()
+        self.has_arcs() || self.prior.is_some() || self.features.is_some()
     }
 
     /// Whether most nodes of a graph have one degree, and the rest about that. Such a graph fits
@@ -173,15 +173,14 @@ impl<'a> Problem<'a> {
         !self.has_soft_evidence() && self.labels.is_none() && !self.has_seeds()
     }
 
-    /// A hash of what the user said of a node: its label and seed, and the evidence in use. Also of its rings.
+    /// A hash of what the user said of a node: its label and the evidence in use, and also of its rings.
+    /// Seeds are left out, since an attempt must not know those that are withheld from it.
     pub fn key(&self, uses: Uses, side: usize, node: NodeId) -> u64 {
         let label = self.labels.as_ref().map_or(0, |labels| labels[side][node as usize]);
-        let partner = self.seeds.of_side(side)[node as usize];
-        let seed = if side == 0 && partner != NO_NODE { node } else { partner };
         let features =
             self.features.as_ref().filter(|_| uses.features).map_or(0, |table| table.key(side, node));
         let prior = self.prior.as_ref().filter(|_| uses.prior).map_or(0, |table| table.key(side, node));
         let rings = self.rings.as_ref().map_or(0, |rings| rings[side][node as usize]);
-        combine(combine(label.into(), seed.into()), features ^ prior ^ rings)
+        combine(label.into(), features ^ prior ^ rings)
     }
 }

@@ -6,13 +6,16 @@ use super::lanes::{LANES, Line, least_with, numbers_mut};
 
 /// Squared distances within this ratio differ only by the order in which they were summed.
 const TIE: f32 = 1.0001;
+const ROWS_TRIED_PER_PAIR: usize = 8;
+/// An iteration matches at least one row in this many, up to its batch.
+const ROWS_PER_FORCED_PAIR: usize = 32;
 
 /// Up to `count` `(row, column)` pairs, and at least one if a row is warm.
 pub fn matching(distances: &Distances, count: usize, stop: Stop) -> Option<Vec<(usize, usize)>> {
     let rows = distances.rows_by_minimum();
     let mut picks = Picks::new(distances);
     let mut outbid = Vec::new();
-    for &row in rows.iter().take(8 * count) {
+    for &row in rows.iter().take(ROWS_TRIED_PER_PAIR * count) {
         if picks.cells.len() == count {
             break;
         }
@@ -24,7 +27,7 @@ pub fn matching(distances: &Distances, count: usize, stop: Stop) -> Option<Vec<(
         }
     }
     // Where most rows want the same few columns, waiting for them would take an iteration a node.
-    let shortfall = count.min(rows.len() / 32).saturating_sub(picks.cells.len());
+    let shortfall = count.min(rows.len() / ROWS_PER_FORCED_PAIR).saturating_sub(picks.cells.len());
     picks.take_any(&outbid[..shortfall.min(outbid.len())], stop)
 }
 

@@ -11,6 +11,7 @@ use super::lanes::{LANES, Line, least_with, numbers, numbers_mut};
 use super::settings::batch_for;
 use super::{Stop, signatures};
 use crate::align::PaperSettings;
+use crate::align::side::components;
 use crate::graph::{Adjacency, NO_NODE, NodeId};
 
 /// At least one pair of the `free` nodes.
@@ -79,21 +80,12 @@ struct Parts {
 
 impl Parts {
     fn new(graph: &Adjacency, free: &[NodeId]) -> Self {
-        let nodes = graph.node_count();
-        let (mut leader, mut size, mut unvisited) =
-            (vec![NO_NODE; nodes], vec![0; nodes], vec![false; nodes]);
-        free.iter().for_each(|&node| unvisited[node as usize] = true);
-        let mut stack = Vec::new();
-        // Nodes are numbered by falling degree, so a part is entered at its leader.
-        for first in graph.nodes() {
-            stack.push(first);
-            while let Some(node) = stack.pop() {
-                if std::mem::take(&mut unvisited[node as usize]) {
-                    leader[node as usize] = first;
-                    size[first as usize] += 1;
-                    stack.extend(graph.neighbours(node));
-                }
-            }
+        let (mut leader, mut size) = (vec![NO_NODE; graph.node_count()], vec![0; graph.node_count()]);
+        let mut is_free = vec![false; graph.node_count()];
+        free.iter().for_each(|&node| is_free[node as usize] = true);
+        for part in components(graph, |node| is_free[node as usize]) {
+            part.iter().for_each(|&node| leader[node as usize] = part[0]);
+            size[part[0] as usize] = part.len() as u32;
         }
         Self { leader, size }
     }

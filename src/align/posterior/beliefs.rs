@@ -16,6 +16,8 @@ use crate::graph::{NO_NODE, NodeId};
 
 /// New rows replace the old this many at a time, so that a large graph never holds both in full.
 const ROWS_AT_ONCE: usize = 1 << 16;
+/// The open rows are built anew when the free targets have shrunk to this share.
+const STALE: f32 = 0.75;
 const SINKHORN_SWEEPS: usize = 8;
 /// A node puts this weight on its score, divided by one plus this times the root of its degree:
 /// its edges repeat each other's news, the more so the more it has.
@@ -75,13 +77,11 @@ impl<'a> Beliefs<'a> {
     ) -> Self {
         let [source, target] = model.problem.sides;
         let live: Vec<NodeId> = settled.free(0).collect();
-        let mut slot = vec![NO_NODE; source.len()];
-        (0..).zip(&live).for_each(|(at, &node)| slot[node as usize] = at);
         let open: Vec<NodeId> = settled.free(1).collect();
         let mut beliefs = Self {
             model,
             walkers,
-            slot,
+            slot: source.places(&live),
             rows: vec![Row::default(); live.len()],
             live,
             awake: vec![true; source.len()],
@@ -185,7 +185,7 @@ impl<'a> Beliefs<'a> {
         let target = self.model.problem.sides[1];
         self.live.retain(|&node| self.settled.target(node).is_none());
         let open: Vec<NodeId> = self.settled.free(1).collect();
-        if 4 * open.len() < 3 * self.open_count {
+        if (open.len() as f32) < STALE * self.open_count as f32 {
             (self.open, self.open_count) = (OpenRows::new(target, &open), open.len());
         }
         let mut mass = vec![1.0; target.len()];

@@ -15,6 +15,8 @@ const LEAD: [f32; 2] = [8.0, 3.0];
 const MANY_EDGES: usize = 50_000;
 /// A node in doubt puts the holders of this many of its best rivals in doubt too.
 const RIVALS: usize = 4;
+/// Its walks get this many times fewer steps than those of a round.
+const HASTE: usize = 4;
 /// See [`Search::lenience`]. Doubt must be judged more by the score itself than a search is.
 pub const LENIENCE: f32 = 0.6;
 
@@ -29,7 +31,7 @@ pub fn closed_pairs(
     let problem = model.problem;
     let [source, target] = problem.sides;
     let anchored = matched_neighbours(target, pairing.of_side(1));
-    let budget = walk_budget(source.len()) / 4;
+    let budget = walk_budget(source.len()) / HASTE;
     let search =
         Search { model, open: None, anchored: &anchored, budget, hasty: true, lenience: LENIENCE, salt: 0 };
     let lead = LEAD[usize::from(problem.edges()[0] > MANY_EDGES)];

@@ -8,9 +8,9 @@ use std::ops::Range;
 use super::beliefs::{Beliefs, Guess, Temper};
 use super::closed::LENIENCE;
 use super::links;
-use super::lists::Lists;
 use super::walkers::Walkers;
 use crate::align::Error;
+use crate::align::lists::Lists;
 use crate::align::model::Model;
 use crate::align::pairing::Pairing;
 use crate::align::run::Run;
@@ -104,11 +104,7 @@ impl Contest {
     ) -> Result<Self, Error> {
         let sides = model.problem.sides;
         let nodes = [0, 1].map(|side| closed.free(side).collect::<Vec<_>>());
-        let place = [0, 1].map(|side| {
-            let mut place = vec![NO_NODE; sides[side].len()];
-            (0..).zip(&nodes[side]).for_each(|(at, &node)| place[node as usize] = at);
-            place
-        });
+        let place = [0, 1].map(|side| sides[side].places(&nodes[side]));
         let open_neighbours = |side: usize| {
             let place = &place[side];
             Lists::new(nodes[side].iter().map(|&node| {

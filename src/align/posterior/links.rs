@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::contest::{Choice, Contest};
-use super::lists::Lists;
 use super::row::WIDTH;
+use crate::align::lists::Lists;
 use crate::align::model::Model;
 use crate::align::run::Run;
 use crate::align::side::Side;
@@ -54,7 +54,7 @@ fn connect_rows(
                 let bit = bits.trailing_zeros() as usize;
                 bits &= bits - 1;
                 let worth = model.edge - commonness[first + bit] - commonness[other];
-                found[bit].push((other as u32, worth + kinds_worth(contest, model, [first + bit, other])));
+                found[bit].push((other as u32, worth + link_kinds(contest, model, [first + bit, other])));
             }
         }
         for (bit, choice) in own.iter().enumerate() {
@@ -73,12 +73,12 @@ fn connect_rows(
     (choices, links)
 }
 
-fn kinds_worth(contest: &Contest, model: &Model, choices: [usize; 2]) -> f32 {
+fn link_kinds(contest: &Contest, model: &Model, choices: [usize; 2]) -> f32 {
     let [near, far] = choices.map(|choice| contest.pair(choice as u32));
     let kind = |side: &Side, from, to| {
         let entry = if side.kinds.is_empty() { None } else { side.adjacency.entry(from, to) };
         entry.map(|entry| side.kind(entry)).unwrap_or_default()
     };
     let [source, target] = model.problem.sides;
-    model.arc_worth(kind(source, near.0, far.0), kind(target, near.1, far.1))
+    model.kinds_worth(kind(source, near.0, far.0), kind(target, near.1, far.1))
 }

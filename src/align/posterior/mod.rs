@@ -6,7 +6,6 @@ mod chain;
 pub mod closed;
 pub mod contest;
 mod links;
-mod lists;
 pub mod odds;
 pub mod open_rows;
 pub mod patches;

@@ -15,7 +15,7 @@ use crate::graph::{NO_NODE, NodeId};
 const LOYALTY: f32 = 0.02;
 /// A node whose pairs are all less likely than this stays unmatched.
 const PLAUSIBLE: f32 = 0.03;
-/// The columns that the assignment tries for one row. Only vast crowds of equals reach it.
+/// The other rows that the assignment tries to move for one row. Only vast crowds of equals reach it.
 const SEARCH_LIMIT: usize = 200;
 
 pub struct Odds {
@@ -54,8 +54,7 @@ impl Odds {
             probabilities.iter_mut().for_each(|probability| *probability /= 2.0);
         }
         run.check()?;
-        let mut row_of = vec![NO_NODE; model.problem.sizes()[0]];
-        contest.rows().for_each(|row| row_of[contest.nodes[0][row as usize] as usize] = row);
+        let row_of = model.problem.sides[0].places(&contest.nodes[0]);
         Ok(Self { contest, probabilities, row_of })
     }
 

@@ -19,11 +19,16 @@ const COLDNESS: f32 = 0.7;
 const FROZEN: f32 = 10.0;
 /// One sampling sweep in this many is warm, so that the chain can leave a shallow hollow.
 const SHAKE_EVERY: usize = 10;
+/// Work is counted in choices weighed. A row costs this many besides, and this many links cost one.
+const CHOICES_PER_ROW: usize = 3;
+const LINKS_PER_CHOICE: usize = 64;
 
 /// The rows that can move, and the sweeps over them that `work` pays for.
 fn schedule(contest: &Contest, work: usize, most: usize) -> (Vec<u32>, usize) {
     let rows: Vec<u32> = contest.rows().filter(|&row| !contest.choices.range(row).is_empty()).collect();
-    let sweep = 3 * rows.len() + contest.choices.items.len() + contest.links.items.len() / 64;
+    let sweep = CHOICES_PER_ROW * rows.len()
+        + contest.choices.items.len()
+        + contest.links.items.len() / LINKS_PER_CHOICE;
     (rows, (work / (1 + sweep)).clamp(LEAST_SWEEPS, most))
 }
 

@@ -8,6 +8,7 @@ use crate::align::hash::{combine, unit};
 use crate::align::kinds::Kind;
 use crate::align::model::Model;
 use crate::align::pairing::Pairing;
+use crate::align::side::SEARCH_STEPS;
 use crate::graph::NodeId;
 
 /// The steps that a walk may take for each edge of its node, beyond [`Search::budget`].
@@ -27,8 +28,6 @@ const RIVAL_SHARE: f32 = 0.4;
 const TIE_BREAK: f32 = 0.01;
 /// Degrees are about right when their logs are within this.
 const ALIKE_DEGREE: f32 = 0.1;
-/// Searching a row for one anchor costs as much as walking this many of its entries.
-const SEARCH_STEPS: usize = 32;
 
 /// What all walks of one round share.
 pub struct Search<'a> {

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::region::Relation;
-use crate::align::auto::strips::{LANES, Lanes, Strips, lanes, ln, vectorised};
+use super::strips::Strips;
+use crate::align::auto::vectors::{LANES, Lanes, lanes, ln, vectorised};
 
 /// Relations share edges, so their sum is divided by this power of their number.
 const OVERLAP: f32 = 0.6;

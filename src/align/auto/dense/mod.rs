@@ -8,10 +8,11 @@ mod hearing;
 mod prior;
 mod region;
 mod sinkhorn;
+mod strips;
 
 use rayon::prelude::*;
 
-use super::strips::{LANES, Strips};
+use super::vectors::LANES;
 use crate::align::Error;
 use crate::align::model::Model;
 use crate::align::pairing::Pairing;
@@ -22,6 +23,7 @@ use hearing::{Hearing, TwoWay};
 use prior::Prior;
 use region::{Filter, Region};
 use sinkhorn::Sinkhorn;
+use strips::Strips;
 
 /// The most matrices that a pass holds at once.
 pub const MATRICES: usize = 6;
@@ -59,12 +61,16 @@ pub struct Style {
     persists: bool,
     /// Hear the edges that lie in no triangle as a relation of their own.
     bridges: bool,
+    /// Take one graph for a part of the other: scale degrees by the hubs, and ignore surroundings.
+    as_part: bool,
 }
 
 impl Style {
-    pub const QUICK: Self = Self { rounds: 12, noise: 0.1, strictness: 1.0, persists: false, bridges: false };
+    pub const QUICK: Self =
+        Self { rounds: 12, noise: 0.1, strictness: 1.0, persists: false, bridges: false, as_part: false };
     pub const REPAIR: Self = Self { rounds: 16, noise: 0.5, persists: true, ..Self::QUICK };
     pub const THOROUGH: Self = Self { rounds: 24, noise: 1.0, ..Self::REPAIR };
+    pub const PART: Self = Self { as_part: true, ..Self::THOROUGH };
     pub const STRICT: Self = Self { rounds: 24, strictness: 4.0, bridges: true, ..Self::REPAIR };
 }
 

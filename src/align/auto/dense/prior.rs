@@ -3,9 +3,11 @@
 use rayon::prelude::*;
 
 use super::region::Region;
+use super::strips::Strips;
 use super::{Pass, Style};
-use crate::align::auto::strips::{LANES, Lanes, Strips, lanes, vectorised};
+use crate::align::auto::vectors::{LANES, Lanes, lanes, vectorised};
 use crate::align::hash::{combine, unit};
+use crate::align::side::SEARCH_STEPS;
 use crate::graph::{NO_NODE, NodeId};
 
 /// The logit of a pair that cannot be.
@@ -17,6 +19,8 @@ const DEGREE_SPREAD: f32 = 0.18;
 const SPREAD_FLOOR: f32 = 0.3;
 /// The variance that those stand for. Seeds that show more loosen the prior to match.
 const USUAL_GAP_VARIANCE: f32 = 0.06;
+/// The nodes of highest degree that even a part of a graph is taken to have.
+const HUBS: usize = 20;
 /// The weight of the squared gap in surroundings for each neighbour, up to this many neighbours.
 const SURROUNDINGS_WEIGHT: f32 = 0.3;
 const MOST_WITNESSES: f32 = 50.0;
@@ -117,14 +121,18 @@ impl Prior<'_> {
     }
 
     fn weights(&self) -> Weights {
-        let Style { strictness, noise, .. } = self.pass.style;
+        let Style { strictness, noise, as_part, .. } = self.pass.style;
         let gap = self.pass.model.problem.seed_facts.degree_gap;
         let strictness =
             gap.map_or(strictness, |(_, variance)| strictness.min(USUAL_GAP_VARIANCE / variance));
         Weights {
             spread: DEGREE_SPREAD / strictness,
             spread_floor: SPREAD_FLOOR / strictness.max(1.0).powi(2),
-            surroundings: SURROUNDINGS_WEIGHT * strictness.sqrt().min(strictness * strictness),
+            surroundings: if as_part {
+                0.0
+            } else {
+                SURROUNDINGS_WEIGHT * strictness.sqrt().min(strictness * strictness)
+            },
             noise,
         }
     }
@@ -133,9 +141,14 @@ impl Prior<'_> {
         let (Pass { model, settled, salt, .. }, region) = (self.pass, &self.regions[side]);
         let problem = model.problem;
         let mean_degree = |side: usize| problem.edges()[side].max(1) as f32 / problem.sizes()[side] as f32;
+        let hub_degree = |side: usize| {
+            let side = problem.sides[side];
+            side.adjacency.nodes().take(HUBS).map(|node| side.degree(node)).sum::<usize>().max(1) as f32
+        };
         let ratio = match problem.seed_facts.degree_gap {
             _ if side == 0 => 1.0,
             Some((mean, _)) => mean.exp(),
+            None if self.pass.style.as_part => hub_degree(0) / hub_degree(1),
             None => mean_degree(0) / mean_degree(1),
         };
         let degree = |node| region.side.degree(node) as f32;
@@ -163,12 +176,22 @@ impl Prior<'_> {
             let worth = model.anchor_worth(anchor, image);
             let mut conserve = |row: usize, source_kind| {
                 let worth = worth - model.commonness(regions[0].nodes[row], target)
-                    + model.arc_worth(source_kind, target_kind);
+                    + model.kinds_worth(source_kind, target_kind);
                 add(row, temper * self.temper[0][row] * worth);
             };
+            let side = regions[0].side;
+            if side.degree(anchor) > SEARCH_STEPS * regions[0].nodes.len() {
+                for (row, &source) in regions[0].nodes.iter().enumerate() {
+                    side.adjacency
+                        .entry(source, anchor)
+                        .into_iter()
+                        .for_each(|entry| conserve(row, side.kind(entry)));
+                }
+                continue;
+            }
             // Rows ascend, so the walk past a hub's neighbours can end at the region's last node.
             let last = regions[0].nodes[regions[0].nodes.len() - 1];
-            for (source, kind) in regions[0].side.edges(anchor).take_while(|edge| edge.0 <= last) {
+            for (source, kind) in side.edges(anchor).take_while(|edge| edge.0 <= last) {
                 if regions[0].place[source as usize] != NO_NODE {
                     conserve(regions[0].place[source as usize] as usize, kind.reversed());
                 }

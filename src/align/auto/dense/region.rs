@@ -1,7 +1,8 @@
 //! One side's part of a dense pass: some unmatched nodes, and the edges among them.
 
-use crate::align::auto::strips::{LANES, Lanes, lanes};
+use crate::align::auto::vectors::{LANES, Lanes, lanes};
 use crate::align::kinds::{Kind, LEVELS};
+use crate::align::lists::Lists;
 use crate::align::side::Side;
 use crate::graph::{NO_NODE, NodeId};
 
@@ -28,15 +29,12 @@ impl Filter {
 }
 
 /// Sparse rows over the region's places, with empty rows up to a whole number of strips.
-pub struct Relation {
-    starts: Vec<u32>,
-    places: Vec<u32>,
-}
+pub struct Relation(Lists<u32>);
 
 impl Relation {
     #[inline(always)]
     pub fn row(&self, place: usize) -> &[u32] {
-        &self.places[self.starts[place] as usize..self.starts[place + 1] as usize]
+        self.0.get(place as u32)
     }
 
     /// The sum of the strip's rows at one node's neighbours.
@@ -51,7 +49,7 @@ impl Relation {
     }
 
     pub fn entries(&self) -> usize {
-        self.places.len()
+        self.0.items.len()
     }
 }
 
@@ -64,20 +62,16 @@ pub struct Region<'a> {
 
 impl<'a> Region<'a> {
     pub fn new(side: &'a Side, nodes: &'a [NodeId]) -> Self {
-        let mut place = vec![NO_NODE; side.len()];
-        (0..).zip(nodes).for_each(|(at, &node)| place[node as usize] = at);
-        Self { side, nodes, place }
+        Self { side, nodes, place: side.places(nodes) }
     }
 
     pub fn relation(&self, filter: Filter) -> Relation {
-        let (mut starts, mut places) = (vec![0], Vec::new());
-        for &node in self.nodes {
-            let edges = self.side.edges(node).filter(|edge| filter.admits(edge.1));
-            places.extend(edges.map(|edge| self.place[edge.0 as usize]).filter(|&place| place != NO_NODE));
-            starts.push(places.len() as u32);
-        }
-        starts.resize(self.nodes.len().next_multiple_of(LANES) + 1, places.len() as u32);
-        Relation { starts, places }
+        let mut rows = Lists::new(self.nodes.iter().map(|&node| {
+            let edges = self.side.edges(node).filter(move |edge| filter.admits(edge.1));
+            edges.map(|edge| self.place[edge.0 as usize]).filter(|&place| place != NO_NODE)
+        }));
+        (self.nodes.len()..self.nodes.len().next_multiple_of(LANES)).for_each(|_| rows.push([]));
+        Relation(rows)
     }
 
     /// A value for each node, padded to a whole number of strips.

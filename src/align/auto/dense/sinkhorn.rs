@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::align::auto::strips::{LANES, Lanes, Strips, exp, lanes, vectorised};
+use super::strips::Strips;
+use crate::align::auto::vectors::{LANES, Lanes, exp, lanes, vectorised};
 
 /// Row sums are added up in this many fixed parts, so that threads cannot change their rounding.
 const PARTS: usize = 8;

@@ -21,6 +21,8 @@ use traces::Trace;
 /// The most times that images are looked for, and the most that are worked out each time.
 const MOST_ROUNDS: usize = 3;
 const MOST_IMAGES: usize = 4;
+/// Traces that hold this many pairs between them are no chance, whether or not they grow.
+const MANY_TRACED: usize = 200;
 /// The matching gives way to an image against which it has lower odds than this.
 const CLEARLY_WORSE: f32 = 0.3;
 
@@ -42,7 +44,9 @@ pub fn challenge<'a>(
             let is_clear = |patch: &Patch| Rival::odds(-patch.gain, patch.nodes.len()) < CLEARLY_WORSE;
             patches::fuse_where(&best.model, &mut best.pairing, image, run, is_clear);
         }
-        rivals = images.iter().map(Rival::mirror).collect();
+        if !images.is_empty() {
+            rivals = images.iter().map(Rival::mirror).collect();
+        }
         if best.pairing == before {
             break;
         }
@@ -65,7 +69,7 @@ fn images<'a>(
     let mut traces = traces::find(&best.model, &best.pairing, run)?;
     let mut images = Vec::new();
     while !traces.is_empty() && images.len() < MOST_IMAGES && !run.out_of_time() {
-        let image = work_out(best, &mut traces, attempts, run)?;
+        let Some(image) = work_out(best, &mut traces, attempts, run)? else { break };
         traces.retain(|trace| !holds_for_most(trace, |source, target| image.target(source) == Some(target)));
         images.push(image);
     }
@@ -73,28 +77,35 @@ fn images<'a>(
 }
 
 /// Grows a whole matching from the first trace, and from each other one that it has not reached. Uses those up.
+/// `None` if they lead nowhere.
 fn work_out<'a>(
     best: &Standing<'a>,
     traces: &mut Vec<Trace>,
     attempts: &mut Attempts<'a>,
     run: &mut Run,
-) -> Result<Pairing, Error> {
+) -> Result<Option<Pairing>, Error> {
     let problem = attempts.problem;
-    let mut found = problem.seeds.clone();
+    let (mut found, mut traced, mut grown) = (problem.seeds.clone(), 0, 0);
     for trace in std::mem::take(traces) {
         if !holds_for_most(&trace, |source, target| found.target(source).or(found.source(target)).is_none()) {
             traces.push(trace);
             continue;
         }
-        trace.iter().for_each(|&(source, target)| _ = found.join_if_free(source, target));
-        grow(&best.model, &attempts.walkers, &mut found, run)?;
+        traced += trace.iter().filter(|pair| found.join_if_free(pair.0, pair.1)).count();
+        grown += grow(&best.model, &attempts.walkers, &mut found, run)?;
+        if run.out_of_time() {
+            return Ok(None);
+        }
     }
-    // The soft rounds would spend long on a false sign, which does not grow.
+    // A false sign does not grow. Nor does a true one in a sparse graph, but there the soft rounds are cheap.
+    if grown < traced && !problem.is_cheap() && traced < MANY_TRACED {
+        return Ok(None);
+    }
     if problem.is_cheap() || !(problem.is_large() || is_stuck(&found)) {
         found = attempts.extend(&best.model, &found, Recipe::plain(problem, Seeding::NONE), run)?;
     }
     // It must be as well mended as the best, or it would lose for the wrong reason.
-    Improver::mended(completed(&best.pairing, found), attempts, run)
+    Improver::mended(completed(&best.pairing, found), attempts, run).map(Some)
 }
 
 fn holds_for_most(trace: &Trace, holds: impl Fn(NodeId, NodeId) -> bool) -> bool {

@@ -15,7 +15,7 @@ use crate::graph::NodeId;
 
 /// Up to this many nodes, portraits say too little and a dense pass costs next to nothing.
 const SMALL_GRAPH: usize = 200;
-/// The nodes that are probed, drawn from the half of higher degree.
+/// The matched nodes that are probed, drawn from the half of higher degree.
 const SAMPLE: u64 = 32;
 /// The first few lookalikes are followed, if they are within this of the partner's likeness.
 const MOST_LOOKALIKES: usize = 5;
@@ -71,12 +71,12 @@ fn next_best(tracer: &Tracer, model: &Model, run: &Run) -> Result<Option<Trace>,
 
 fn probed(tracer: &Tracer, run: &Run) -> Vec<Trace> {
     let Some(prober) = Prober::new(tracer.problem, run) else { return Vec::new() };
-    let [sources, targets] = tracer.problem.sizes();
-    let draw = |draw| (combine(run.random_seed, draw) % sources.div_ceil(2) as u64) as NodeId;
-    let mut sample: Vec<NodeId> = (0..SAMPLE).map(draw).collect();
+    let matched: Vec<NodeId> = tracer.pairing.pairs().map(|pair| pair.0).collect();
+    let draw = |draw| matched.get(combine(run.random_seed, draw) as usize % (1 + matched.len() / 2)).copied();
+    let mut sample: Vec<NodeId> = (0..SAMPLE).filter_map(draw).collect();
     sample.sort_unstable();
     sample.dedup();
-    let targets: Vec<NodeId> = (0..targets as NodeId).collect();
+    let targets: Vec<NodeId> = tracer.problem.sides[1].adjacency.nodes().collect();
     let traces = prober.probe([&sample, &targets], run, |at, lookalikes| {
         let source = sample[at];
         let likeness = |target| prober.portraits.likeness(source, target);
@@ -125,11 +125,11 @@ impl Tracer<'_> {
     /// The source node's partner, if going to `target` instead is more than the classes and the sampler allow for.
     fn partner_elsewhere(&self, source: NodeId, target: NodeId) -> Option<NodeId> {
         let partner = self.pairing.target(source).filter(|_| !self.problem.is_seed(source))?;
-        let ([sources, targets], side) = (&self.problem.classes, self.problem.sides[1]);
-        let is_held = |holder| sources.same(source, holder) || self.problem.is_seed(holder);
-        if targets.same(partner, target) || self.pairing.source(target).is_some_and(is_held) {
+        let moves_a_seed = self.problem.seeds.source(target).is_some();
+        if moves_a_seed || self.pairing.holds_up_to_twins(&self.problem.classes, source, target) {
             return None;
         }
+        let side = self.problem.sides[1];
         let tried = side.neighbours(target).iter().step_by(1 + side.degree(target) / NEIGHBOURS_TRIED);
         let common = tried.clone().filter(|&&other| side.adjacency.entry(partner, other).is_some()).count();
         (COMMON_ONE_IN * common <= tried.len()).then_some(partner)

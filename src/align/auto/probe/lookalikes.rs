@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::portraits::{Portraits, WIDTH};
-use crate::align::auto::strips::{LANES, Lanes, lanes, vectorised};
+use crate::align::auto::vectors::{LANES, Lanes, lanes, vectorised};
 use crate::graph::{NO_NODE, NodeId};
 
 /// The lookalikes kept for each source node.

@@ -8,7 +8,7 @@ use std::array::from_fn;
 use rayon::prelude::*;
 
 use super::traits::Traits;
-use crate::align::auto::strips::vectorised;
+use crate::align::auto::vectors::vectorised;
 use crate::align::model::{Problem, rough_ln};
 use crate::align::run::Run;
 use crate::graph::NodeId;

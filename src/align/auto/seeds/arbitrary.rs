@@ -7,7 +7,7 @@ use crate::graph::NodeId;
 /// Components are of about equal size if they differ by at most one node in this many.
 const SIZE_TOLERANCE: usize = 8;
 
-/// Joins a node of each of two components of about equal size, or of the largest if nothing is matched.
+/// Joins a node of each of two components of about equal size, or of any size if nothing is matched.
 pub fn starts(problem: &Problem, pairing: &Pairing) -> Vec<(NodeId, NodeId)> {
     let is_empty = pairing.is_empty();
     // With nothing matched the graphs are lattices, which are best laid on each other from a corner.

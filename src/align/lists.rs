@@ -30,12 +30,12 @@ impl<T> Lists<T> {
         self.starts.push(self.items.len() as u32);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn range(&self, list: u32) -> Range<usize> {
         self.starts[list as usize] as usize..self.starts[list as usize + 1] as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, list: u32) -> &[T] {
         &self.items[self.range(list)]
     }
