@@ -52,6 +52,7 @@ fn of_edge(adjacency: &Adjacency, ends: [NodeId; 2], shared: usize) -> u8 {
 }
 
 /// The share of their neighbours that an edge's ends have in common, from its predictability.
+#[inline]
 pub fn shared_share(adjacency: &Adjacency, ends: [NodeId; 2], predictability: u8) -> f32 {
     if predictability == 0 {
         return 0.0;

@@ -51,25 +51,23 @@ impl Portraits {
             };
             let portraits: Vec<_> =
                 problem.sides[side].adjacency.nodes().into_par_iter().map(sketch).collect();
-            (!run.must_stop()).then_some(portraits)
+            (!run.must_stop()).then(|| (mean(&portraits), portraits))
         };
-        let mut portraits = [sketches(0)?, sketches(1)?];
-        let means = portraits.each_ref().map(|portraits| mean(portraits));
-        let mixing = decorrelation(covariance(&portraits, &means), problem.fewest_nodes());
+        let (source, target) = rayon::join(|| sketches(0), || sketches(1));
+        let (source, target) = (source?, target?);
+        let (means, mut portraits) = ([source.0, target.0], [source.1, target.1]);
+        let mixing = decorrelation(
+            vectorised(
+                #[inline(always)]
+                || covariance(&portraits, &means),
+            ),
+            problem.fewest_nodes(),
+        );
         for (portraits, mean) in portraits.iter_mut().zip(means) {
             portraits.par_iter_mut().for_each(|portrait| {
-                vectorised(
+                *portrait = vectorised(
                     #[inline(always)]
-                    || {
-                        let mut entries = [0.0; WIDTH];
-                        for ((value, mean), shares) in portrait.entries.iter().zip(mean).zip(&mixing) {
-                            entries
-                                .iter_mut()
-                                .zip(shares)
-                                .for_each(|(sum, share)| *sum += (value - mean) * share);
-                        }
-                        *portrait = Portrait { entries, oddness: LEAST_ODDNESS + dot(&entries, &entries) };
-                    },
+                    || mixed(portrait, &mean, &mixing),
                 )
             });
         }
@@ -90,6 +88,15 @@ impl Portraits {
     }
 }
 
+#[inline(always)]
+fn mixed(sketch: &Portrait, mean: &Entries, mixing: &[Entries; WIDTH]) -> Portrait {
+    let mut entries = [0.0; WIDTH];
+    for ((value, mean), shares) in sketch.entries.iter().zip(mean).zip(mixing) {
+        entries.iter_mut().zip(shares).for_each(|(sum, share)| *sum += (value - mean) * share);
+    }
+    Portrait { entries, oddness: LEAST_ODDNESS + dot(&entries, &entries) }
+}
+
 /// Summed in eight parts, which the compiler can keep in vectors.
 #[inline]
 fn dot(first: &Entries, second: &Entries) -> f32 {
@@ -106,6 +113,7 @@ fn mean(portraits: &[Portrait]) -> Entries {
     sums.map(|sum| (sum / portraits.len() as f64) as f32)
 }
 
+#[inline(always)]
 fn covariance(portraits: &[Vec<Portrait>; 2], means: &[Entries; 2]) -> [[f64; WIDTH]; WIDTH] {
     let (mut sums, mut count) = ([[0.0f64; WIDTH]; WIDTH], 0.0);
     for (portraits, mean) in portraits.iter().zip(means) {

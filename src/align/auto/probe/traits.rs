@@ -17,26 +17,13 @@ pub struct Traits<'a> {
     /// For each node: its degree and clustering, the level and spread of its neighbours' degrees,
     /// and the level of their levels. Each is measured against the graph's own nodes.
     traits: Vec<[f32; 5]>,
-    /// For each entry of the adjacency, the share of their neighbours that its ends have in common.
-    shared: Vec<f32>,
 }
 
 impl<'a> Traits<'a> {
     pub fn new(side: &'a Side, log_degree: &[f32], run: &Run) -> Option<Self> {
-        let shares = |node| {
-            let share = move |(other, kind): (NodeId, Kind)| {
-                shared_share(&side.adjacency, [node, other], kind.predictability)
-            };
-            side.edges(node).map(share)
-        };
-        let shared: Vec<f32> = if side.kinds.is_empty() {
-            Vec::new()
-        } else {
-            side.adjacency.nodes().flat_map(shares).collect()
-        };
         let clustering = |node| {
-            let shares = shared.get(side.adjacency.entries(node)).unwrap_or_default();
-            shares.iter().sum::<f32>() / shares.len().max(1) as f32
+            side.edges(node).map(|edge| closeness(side, node, edge)).sum::<f32>()
+                / side.degree(node).max(1) as f32
         };
         let degree = standardised(log_degree.to_vec());
         let clustering = standardised(side.adjacency.nodes().map(clustering).collect());
@@ -45,16 +32,16 @@ impl<'a> Traits<'a> {
         let far_level = around(side, |node| level[node]);
         let columns = [degree, clustering, level, spread, far_level];
         let traits = (0..side.len()).map(|node| columns.each_ref().map(|values| values[node])).collect();
-        (!run.must_stop()).then_some(Self { side, traits, shared })
+        (!run.must_stop()).then_some(Self { side, traits })
     }
 
     /// Sums over a node's edges, from those that noise moves least to those that it moves most.
+    /// The letters are the neighbour's traits, and `e` is the edge's closeness.
     #[inline(always)]
     pub fn sketch(&self, node: NodeId) -> Entries {
         let mut sums = Entries::default();
-        for (entry, &other) in self.side.adjacency.entries(node).zip(self.side.neighbours(node)) {
-            let ([d, c, l, s, f], e) =
-                (self.traits[other as usize], self.shared.get(entry).copied().unwrap_or(0.0));
+        for edge in self.side.edges(node) {
+            let ([d, c, l, s, f], e) = (self.traits[edge.0 as usize], closeness(self.side, node, edge));
             #[rustfmt::skip]
             let products: Entries = [
                 1.0, e, d, e * e, d * e, d * d, c, c * e,
@@ -67,6 +54,11 @@ impl<'a> Traits<'a> {
         let scale = evening_out(self.side, node);
         sums.map(|sum| sum * scale)
     }
+}
+
+#[inline(always)]
+fn closeness(side: &Side, node: NodeId, (other, kind): (NodeId, Kind)) -> f32 {
+    shared_share(&side.adjacency, [node, other], kind.predictability)
 }
 
 /// The factor that makes a sum over a node's edges vary about equally at any degree.
