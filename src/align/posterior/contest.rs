@@ -85,21 +85,26 @@ impl Contest {
                 .filter(|entry| entry.1 > LEAST_PROBABILITY && Some(entry.0) != held)
                 .collect();
             others.sort_by(|a, b| b.1.total_cmp(&a.1));
-            others.into_iter().map(|entry| entry.0).take(width - usize::from(held.is_some())).collect()
+            others.into_iter().map(|entry| entry.0).take(width - usize::from(held.is_some()))
         };
-        Self::new(model, closed, pairing, others, run)
+        let others = Lists::new(beliefs.live.iter().copied().map(others));
+        // The rows take as much memory as the contest will.
+        drop(beliefs);
+        Self::new(model, closed, pairing, &others, run)
     }
 
     /// The same with no other choices: each open node may only keep its partner or lose it.
     pub fn unexplored(model: &Model, closed: Pairing, pairing: &Pairing, run: &Run) -> Result<Self, Error> {
-        Self::new(model, closed, pairing, |_| Vec::new(), run)
+        let others = Lists::new(closed.free(0).map(|_| []));
+        Self::new(model, closed, pairing, &others, run)
     }
 
+    /// `others` has the further targets of each open source node.
     fn new(
         model: &Model,
         closed: Pairing,
         pairing: &Pairing,
-        others: impl Fn(NodeId) -> Vec<NodeId>,
+        others: &Lists<NodeId>,
         run: &Run,
     ) -> Result<Self, Error> {
         let sides = model.problem.sides;
@@ -120,7 +125,7 @@ impl Contest {
             let columns = pairing
                 .target(source)
                 .into_iter()
-                .chain(others(source))
+                .chain(others.get(row).iter().copied())
                 .map(|target| place[1][target as usize]);
             columns.map(move |column| Choice { row, column, ..Choice::default() })
         };

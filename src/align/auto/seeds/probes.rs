@@ -15,9 +15,11 @@ use crate::graph::NodeId;
 /// Fresh attempts probe different parts. Otherwise they would all find the same chance likenesses,
 /// and their agreement would prove nothing.
 pub const PARTS: usize = 3;
-/// A group of free nodes gets a probe for each so many of them, up to a number that starts any graph.
+/// A group of free nodes gets a probe for each so many of them, up to a number that starts most graphs.
 const NODES_PER_PROBE: usize = 3;
-const MOST_PROBES: usize = 512;
+const ENOUGH_PROBES: usize = 512;
+/// A vast group gets more, since growth carries only so far from each.
+const NODES_PER_FURTHER_PROBE: usize = 80;
 /// A group of this many nodes has nothing to be known by.
 const TOO_SMALL: usize = 5;
 /// The most pairs of portraits that one attempt compares.
@@ -98,7 +100,10 @@ fn choose(side: &Side, prober: &Prober, mut groups: Vec<FreeGroup>, salt: u64) -
         let lead = if size <= LARGEST_ISLAND { ISLAND_LEAD } else { CLEAR_LEAD };
         group.nodes.sort_by_cached_key(|&node| Reverse(promise(node).to_bits()));
         probes.extend(
-            group.nodes[..size.div_ceil(NODES_PER_PROBE).min(MOST_PROBES)].iter().map(|&node| (node, lead)),
+            group.nodes
+                [..size.div_ceil(NODES_PER_PROBE).min(ENOUGH_PROBES.max(size / NODES_PER_FURTHER_PROBE))]
+                .iter()
+                .map(|&node| (node, lead)),
         );
     }
     probes
