@@ -28,8 +28,8 @@ const EVIDENCE_SCATTER: f32 = 2.2;
 /// A reliable result has at least this mean confidence, and this trust in the whole.
 const LEAST_CONFIDENCE: f64 = 0.3;
 const LEAST_TRUST: f32 = 0.5;
-/// The most mean confidence of a matching that does not beat chance.
-const INSIGNIFICANT_CONFIDENCE: f32 = 0.2;
+/// The most mean confidence of a matching that does not beat chance: by far, and only just.
+const INSIGNIFICANT_CONFIDENCE: [f32; 2] = [0.2, 0.4];
 /// The votes that a pair has before any second attempt finds it too.
 const OWN_SUPPORT: f32 = 0.4;
 /// The doubt in a pair that conserves none of its edges, whatever the model says. It falls with the square of the share.
@@ -80,9 +80,11 @@ pub fn assess(matching: &Matching, rivals: &[Rival], run: &Run) -> Assessment {
     }
     let found: Vec<usize> =
         pairing.pairs().filter(|pair| !problem.is_seed(pair.0)).map(|pair| pair.0 as usize).collect();
-    let is_significant = is_proven
-        || evidence.per_match > LEAST_EVIDENCE + EVIDENCE_SCATTER / (problem.fewest_nodes() as f32).sqrt();
-    if let Some(most) = recovery.or((!is_significant).then_some(INSIGNIFICANT_CONFIDENCE)) {
+    let shortfall =
+        LEAST_EVIDENCE + EVIDENCE_SCATTER / (problem.fewest_nodes() as f32).sqrt() - evidence.per_match;
+    let is_significant = is_proven || shortfall < 0.0;
+    let [least, most] = INSIGNIFICANT_CONFIDENCE;
+    if let Some(most) = recovery.or((!is_significant).then_some((most - shortfall).max(least))) {
         whole::cap_mean(&found, &mut confidence, most);
     }
     problem.seeds.pairs().for_each(|(source, _)| confidence[source as usize] = 1.0);

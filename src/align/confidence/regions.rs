@@ -15,7 +15,7 @@ const STEPS: usize = 12;
 /// The evidence that an unmatched node counts as.
 const UNMATCHED: f32 = -2.0;
 /// A region's matches are right half the time at this mean evidence, and their log-odds rise with it at this rate.
-const EVEN_ODDS: f32 = -0.3;
+const EVEN_ODDS: f32 = -0.2;
 const SLOPE: f32 = 2.2;
 
 /// Lowers the confidence in the regions whose fit chance could explain.
