@@ -30,7 +30,7 @@ pub fn hold(name: Arguments, is_released: impl Fn() -> bool) {
 
 fn actions(name: Arguments) -> impl Iterator<Item = &'static str> {
     static FAULTS: LazyLock<Option<String>> =
-        LazyLock::new(|| std::env::var("ITERALIGN_FAULT").ok().filter(|_| cfg!(debug_assertions)));
+        LazyLock::new(|| if cfg!(debug_assertions) { std::env::var("ITERALIGN_FAULT").ok() } else { None });
     let faults = FAULTS.iter().flat_map(|faults| faults.split(',')).filter_map(|fault| fault.split_once('@'));
     faults.filter(move |(_, point)| *point == name.to_string()).map(|(action, _)| action)
 }
