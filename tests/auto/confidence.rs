@@ -106,6 +106,16 @@ fn regions_of_a_sparse_graph_that_fit_by_chance_are_doubted() {
 }
 
 #[test]
+fn no_confidence_lies_a_rounding_error_from_a_tenth() {
+    let twins = (0..200).map(|leaf| [leaf / 2, 600 + leaf]).collect();
+    let confidence = Case::noisy(&[with_hubs(600, 8, 1), twins].concat(), 0.002).align().confidence;
+    assert!(confidence.contains(&0.5));
+    for tenth in (1..=10).map(|tenths| tenths as f32 / 10.0) {
+        assert!(confidence.iter().all(|&value| value == tenth || (value - tenth).abs() > 5e-7), "{tenth}");
+    }
+}
+
+#[test]
 fn interchangeable_nodes_share_their_confidence_and_a_stranger_stays_unmatched() {
     let base = with_hubs(200, 4, 1);
     let twins: Edges = (200..204).map(|leaf| [0, leaf]).collect();

@@ -36,6 +36,8 @@ const OWN_SUPPORT: f32 = 0.4;
 const MODEL_DOUBT: f32 = 0.5;
 /// A result is unreliable if most of it has mirror images with higher odds than this.
 const MOST_MIRROR_ODDS: f32 = 0.3;
+/// Confidence has six decimals, so that rounding errors do not decide which side of a filter a half falls on.
+const STEPS: f32 = 1e6;
 
 /// A method's matches, and what is known around them.
 #[derive(Clone, Copy)]
@@ -89,6 +91,7 @@ pub fn assess(matching: &Matching, rivals: &[Rival], run: &Run) -> Assessment {
     }
     problem.seeds.pairs().for_each(|(source, _)| confidence[source as usize] = 1.0);
     twins::share_among_twins(&classes[0], pairing, &mut confidence);
+    confidence.iter_mut().for_each(|value| *value = (*value * STEPS).round() / STEPS);
 
     let mean =
         |values: &[f32]| found.iter().map(|&node| f64::from(values[node])).sum::<f64>() / found.len() as f64;
