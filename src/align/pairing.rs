@@ -47,6 +47,13 @@ impl Pairing {
         self.pairs().next().is_none()
     }
 
+    /// The median of the matched source nodes' values, or 0 if there are none.
+    pub fn median(&self, values: &[f32]) -> f32 {
+        let mut matched: Vec<f32> = self.pairs().map(|(source, _)| values[source as usize]).collect();
+        let middle = matched.len() / 2;
+        if matched.is_empty() { 0.0 } else { *matched.select_nth_unstable_by(middle, f32::total_cmp).1 }
+    }
+
     /// The nodes of one side with no partner, in order.
     pub fn free(&self, side: usize) -> impl Iterator<Item = NodeId> {
         (0..).zip(&self.partners[side]).filter(|&(_, &partner)| partner == NO_NODE).map(|(node, _)| node)

@@ -132,7 +132,7 @@ impl<'a> Attempts<'a> {
             let overlaps = start.model.overlaps(&pairing);
             let withdrawn = grow::withdraw_weak(&start.model, &start.settled, &mut pairing, &overlaps);
             recipe.report("grow", &pairing, run)?;
-            if start.model.cover(&overlaps) > COVER_TO_REFIT && recipe.refits {
+            if recipe.refits && start.model.cover(&overlaps) > COVER_TO_REFIT {
                 start.model = Model::fitted(self.problem, &pairing);
             }
             let (matched, free) = (pairing.len(), pairing.free(0).count());

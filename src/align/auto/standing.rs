@@ -67,10 +67,7 @@ impl<'a> Standing<'a> {
         let shortfall = [0, 1].map(|side| self.shortfall(side));
         let mut bar = SUSPECT_SHORTFALL.min(1.0 - self.model.best_survival());
         if self.is_solid() {
-            let mut usual: Vec<f32> =
-                self.pairing.pairs().map(|(source, _)| shortfall[0][source as usize]).collect();
-            let middle = usual.len() / 2;
-            bar += usual.select_nth_unstable_by(middle, f32::total_cmp).1.max(0.0);
+            bar += self.pairing.median(&shortfall[0]).max(0.0);
         }
         let is_trusted = |&(source, target): &(NodeId, NodeId)| {
             self.model.problem.is_seed(source)

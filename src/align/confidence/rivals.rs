@@ -112,9 +112,7 @@ impl Votes {
     /// The odds of mirror images at the median match. What holds for most of a graph is taken to hold
     /// for all of it, since an image is seldom worked out in full.
     pub fn usually_mirrored(&self, pairing: &Pairing) -> f32 {
-        let mut odds: Vec<f32> = pairing.pairs().map(|pair| self.mirrored[pair.0 as usize]).collect();
-        let middle = odds.len() / 2;
-        if odds.is_empty() { 0.0 } else { *odds.select_nth_unstable_by(middle, f32::total_cmp).1 }
+        pairing.median(&self.mirrored)
     }
 }
 

@@ -39,14 +39,15 @@ pub fn challenge<'a>(
     let mut rivals = Vec::new();
     for _ in 0..MOST_ROUNDS {
         let images = images(best, attempts, run)?;
+        if images.is_empty() {
+            break;
+        }
         let before = best.pairing.clone();
         for image in &images {
             let is_clear = |patch: &Patch| Rival::odds(-patch.gain, patch.nodes.len()) < CLEARLY_WORSE;
             patches::fuse_where(&best.model, &mut best.pairing, image, run, is_clear);
         }
-        if !images.is_empty() {
-            rivals = images.iter().map(Rival::mirror).collect();
-        }
+        rivals = images.iter().map(Rival::mirror).collect();
         if best.pairing == before {
             break;
         }
