@@ -1,4 +1,4 @@
-//! The queue on PostgreSQL: claims a second, jobs a second, and how soon an idle worker starts a job.
+//! The queue on PostgreSQL: jobs a second, and how soon an idle worker starts a job.
 //!
 //! `cargo bench --bench cluster -- postgres://USER@HOST/postgres` makes and drops databases there.
 
@@ -6,13 +6,11 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use iteralign::store::{Lane, Location, Room, Store};
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 use tokio::time::sleep;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_iteralign");
-const CLAIMS: usize = 6000;
 const PICKUPS: usize = 100;
 /// The nodes of each graph, and the number of jobs.
 const JOBS: [(usize, usize); 2] = [(20, 2000), (1000, 300)];
@@ -20,21 +18,9 @@ const JOBS: [(usize, usize); 2] = [(20, 2000), (1000, 300)];
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let server = match &arguments[..] {
-        [role, url] if role == "claim" => return claim_all(url).await,
-        [server] => server,
-        _ => return eprintln!("usage: cargo bench --bench cluster -- postgres://USER@HOST/postgres"),
+    let [server] = &arguments[..] else {
+        return eprintln!("usage: cargo bench --bench cluster -- postgres://USER@HOST/postgres");
     };
-    for processes in [1, 4, 16] {
-        let mut bench = Bench::new(server).await;
-        bench.fill(20, CLAIMS).await;
-        let own = std::env::current_exe().unwrap();
-        bench.start(processes, Command::new(own).args(["claim", &bench.url]));
-        bench.wait_until_none("status = 'queued'").await;
-        let rate = bench.measure("1000.0 * count(*) / (max(started_at) - min(started_at))").await;
-        println!("claims a second, {processes} processes: {rate:.0}");
-        bench.end().await;
-    }
     for (nodes, jobs) in JOBS {
         for processes in [1, 2] {
             let mut bench = Bench::new(server).await;
@@ -62,13 +48,6 @@ async fn pickup(mut bench: Bench) {
     let worst = bench.measure("max(started_at - created_at)").await;
     println!("milliseconds from queued to claimed, {PICKUPS} jobs: median {median}, worst {worst}");
     bench.end().await;
-}
-
-/// A worker process that runs nothing.
-async fn claim_all(url: &str) {
-    let store = Store::open(&Location::Postgres(url.into()), 0).await.unwrap();
-    let room = Room { most_bytes: u64::MAX, free_bytes: None, takes_suspect: true };
-    while store.claim(Lane::Small, room, Duration::from_secs(3600)).await.unwrap().is_some() {}
 }
 
 /// A new database with an API process on it.

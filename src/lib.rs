@@ -1,7 +1,8 @@
 //! Finds which node of one graph is which node of another, from structure alone.
 //!
 //! [`align::align`] is the engine, and needs no server or database. Its graphs come from pairs of
-//! names, or from a file's bytes through [`formats::read_graph`].
+//! names, or from a file's bytes through [`formats::read_graph`]. The default feature `server` only
+//! builds the `iteralign` binary, so a library user sets `default-features = false`.
 //!
 //! ```
 //! use iteralign::align::{Knowledge, Options, Unobserved, align};
@@ -22,11 +23,5 @@
 //! ```
 
 pub mod align;
-pub mod cli;
 pub mod formats;
 pub mod graph;
-pub mod http;
-pub mod job;
-mod metrics;
-pub mod store;
-pub mod worker;

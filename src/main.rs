@@ -1,3 +1,14 @@
+//! The HTTP service and the command line, on top of the library.
+
+mod cli;
+mod http;
+mod job;
+mod metrics;
+mod store;
+mod worker;
+
+use iteralign::{align, formats, graph};
+
 fn main() -> std::process::ExitCode {
-    iteralign::cli::main()
+    cli::main()
 }
