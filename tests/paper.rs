@@ -12,7 +12,7 @@ use iteralign::align::{
     Alignment, Diffusion, Error, Iteration, Knowledge, Method, Observer, Options, Shape, Unobserved, align,
     evaluate, plan,
 };
-use iteralign::graph::{EdgeList, Features, Graph, NO_NODE};
+use iteralign::graph::{Features, Graph, GraphBuilder, NO_NODE};
 
 fn both_methods() -> [Options; 2] {
     [Method::Fast, Method::Optimal].map(|method| Options { method, ..Options::default() })
@@ -52,14 +52,8 @@ fn copies(edges: &Pairs, percent_removed: f64) -> Scrambled {
 }
 
 fn graph(nodes: usize, edges: &[[usize; 2]]) -> Graph {
-    let mut list = EdgeList {
-        edges: edges.iter().map(|edge| edge.map(|end| end as u32)).collect(),
-        ..EdgeList::default()
-    };
-    for node in 0..nodes {
-        list.names.push(&node.to_string());
-    }
-    list.into_graph().0
+    let edges = edges.iter().map(|edge| edge.map(|end| end as u32));
+    GraphBuilder::numbered(nodes).edges(edges).build().unwrap().graph
 }
 
 /// Aligns, and checks what holds of every finished alignment.

@@ -233,7 +233,13 @@ impl<'a> Builder<'a> {
         }
         let Edges { ends, mut weights, .. } = self.edges;
         weights.resize(if weighted { ends.len() } else { 0 }, 1.0);
-        let list = EdgeList { names, edges: ends, weights: weighted.then_some(weights), directed };
+        let list = EdgeList {
+            names,
+            edges: ends,
+            weights: weighted.then_some(weights),
+            directed,
+            ..EdgeList::default()
+        };
         let (mut graph, dropped) = list.into_graph();
         if directed && self.undirected_if_symmetric && self.hints.directed.is_none() {
             graph.undirect_if_symmetric();

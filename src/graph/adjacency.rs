@@ -7,17 +7,18 @@ use sprs::CsMatI;
 use super::NodeId;
 
 /// Compressed sparse rows. Every edge is an entry in the rows of both its ends, and rows ascend.
+/// A node that the graph lacks has no entries.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Adjacency(CsMatI<(), NodeId, u32>);
 
 impl Adjacency {
     /// Row `u` is `neighbours[starts[u]..starts[u + 1]]`. Panics unless every row ascends.
-    pub fn from_rows(starts: Vec<u32>, neighbours: Vec<NodeId>) -> Self {
+    pub(crate) fn from_rows(starts: Vec<u32>, neighbours: Vec<NodeId>) -> Self {
         Self::try_from_rows(starts, neighbours).expect("rows ascend and name only nodes")
     }
 
     pub(super) fn try_from_rows(starts: Vec<u32>, neighbours: Vec<NodeId>) -> Option<Self> {
-        let (nodes, entries) = (starts.len() - 1, vec![(); neighbours.len()]);
+        let (nodes, entries) = (starts.len().checked_sub(1)?, vec![(); neighbours.len()]);
         CsMatI::try_new((nodes, nodes), starts, neighbours, entries).ok().map(Self)
     }
 
@@ -40,7 +41,10 @@ impl Adjacency {
     #[inline]
     pub fn entries(&self, node: NodeId) -> Range<usize> {
         let starts = self.0.indptr().into_raw_storage();
-        starts[node as usize] as usize..starts[node as usize + 1] as usize
+        match starts.get(node as usize..node as usize + 2) {
+            Some(&[start, end]) => start as usize..end as usize,
+            _ => 0..0,
+        }
     }
 
     #[inline]
@@ -61,7 +65,7 @@ impl Adjacency {
     }
 
     /// The pattern as a matrix.
-    pub fn matrix(&self) -> &CsMatI<(), NodeId, u32> {
+    pub(crate) fn matrix(&self) -> &CsMatI<(), NodeId, u32> {
         &self.0
     }
 }

@@ -1,17 +1,28 @@
 //! The immutable sparse graph and its node names.
 
 mod adjacency;
-mod build;
+mod attributes;
+mod builder;
+#[doc(hidden)]
 pub mod codec;
+mod edge_list;
 mod features;
 mod names;
 mod shares;
+#[cfg(test)]
+mod tests;
+mod typed;
 
 pub use adjacency::Adjacency;
-pub use build::{Dropped, EdgeList};
+pub use attributes::{Attribute, Attributes, Texts, Values};
+pub use builder::{BuildError, BuiltGraph, GraphBuilder};
+pub use edge_list::Dropped;
+pub(crate) use edge_list::EdgeList;
 pub use features::Features;
 pub use names::Names;
 pub(crate) use shares::{map_shares, share_count};
+pub(crate) use typed::EdgeTypes;
+pub use typed::{TypedEdge, TypedEdges};
 
 /// A node's position in its graph. Nodes are in name order, so no id depends on line order.
 pub type NodeId = u32;
@@ -19,18 +30,24 @@ pub type NodeId = u32;
 /// Stands for "no node" in per-node arrays, such as the partner of an unmatched node.
 pub const NO_NODE: NodeId = NodeId::MAX;
 
+/// The most nodes, and the most edges: ids, and positions among four entries an edge, fit 32 bits.
+pub(crate) const MOST_ITEMS: usize = (1 << 30) - 1;
+
 /// In [`Graph::directions`]: there is an arc from the row's node to the neighbour.
 pub const OUTGOING: u8 = 1;
 /// In [`Graph::directions`]: there is an arc from the neighbour to the row's node.
 pub const INCOMING: u8 = 2;
 
-/// A simple graph: no self loops, and each pair of nodes connected at most once.
+/// A simple graph: no self loops, and each pair of nodes connected at most once. Where edges have
+/// types, [`Graph::typed_edges`] lists them in full. [`GraphBuilder`] makes one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Graph {
     names: Names,
     adjacency: Adjacency,
     directions: Option<Vec<u8>>,
     weights: Option<Vec<f32>>,
+    typed_edges: Option<TypedEdges>,
+    attributes: Attributes,
 }
 
 impl Graph {
@@ -76,9 +93,17 @@ impl Graph {
         self.weights.as_deref()
     }
 
-    /// Forgets the directions if they say nothing: if every arc has a reverse of the same weight.
+    pub fn typed_edges(&self) -> Option<&TypedEdges> {
+        self.typed_edges.as_ref()
+    }
+
+    pub fn attributes(&self) -> &Attributes {
+        &self.attributes
+    }
+
+    /// Forgets the directions if they say nothing: if every arc has a reverse of the same weight and type.
     pub(crate) fn undirect_if_symmetric(&mut self) {
-        let Self { adjacency, directions, weights, .. } = self;
+        let Self { adjacency, directions, weights, typed_edges, .. } = self;
         let mutual = directions.iter().flatten().all(|&direction| direction == OUTGOING | INCOMING);
         let mirrored = |weights: &Vec<f32>| {
             adjacency.nodes().all(|node| {
@@ -87,8 +112,15 @@ impl Graph {
                 })
             })
         };
-        if directions.is_some() && mutual && weights.as_ref().is_none_or(mirrored) {
+        if directions.is_some()
+            && mutual
+            && weights.as_ref().is_none_or(mirrored)
+            && typed_edges.as_ref().is_none_or(TypedEdges::is_symmetric)
+        {
             *directions = None;
+            if let Some(typed) = typed_edges {
+                typed.edges.retain(|edge| edge.from <= edge.to);
+            }
         }
     }
 }

@@ -29,11 +29,13 @@ impl Names {
         (self.ends.len() - 1) as NodeId
     }
 
+    /// Empty if there is no such node, as for [`super::NO_NODE`].
     #[inline]
     pub fn get(&self, node: NodeId) -> &str {
         let node = node as usize;
+        let Some(&end) = self.ends.get(node) else { return "" };
         let start = node.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start..self.ends[node]]
+        &self.text[start..end]
     }
 
     /// All the names, one after another.
@@ -97,6 +99,14 @@ impl Names {
         self.iter().fold(first.len(), |shared, name| {
             first.bytes().zip(name.bytes()).take(shared).take_while(|(left, right)| left == right).count()
         })
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Names {
+    fn from_iter<I: IntoIterator<Item = S>>(items: I) -> Self {
+        let mut names = Self::default();
+        items.into_iter().for_each(|name| _ = names.push(name.as_ref()));
+        names
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use iteralign::align::{Alignment, Knowledge, Options, Unobserved, align};
-use iteralign::graph::{EdgeList, Features, Graph, NodeId};
+use iteralign::graph::{Features, Graph, GraphBuilder, NodeId};
 
 use crate::generators::{Edges, node_count};
 
@@ -14,9 +14,8 @@ pub struct Case {
 }
 
 pub fn graph(nodes: usize, edges: Edges, weights: Option<Vec<f32>>, directed: bool) -> Graph {
-    let mut list = EdgeList { edges, weights, directed, ..EdgeList::default() };
-    (0..nodes).for_each(|node| _ = list.names.push(&node.to_string()));
-    list.into_graph().0
+    let builder = GraphBuilder::numbered(nodes).edges(edges).directed(directed);
+    weights.into_iter().fold(builder, GraphBuilder::weights).build().unwrap().graph
 }
 
 impl Case {

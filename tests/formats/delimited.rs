@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use iteralign::formats::{Fault, Hints};
-use iteralign::graph::{Dropped, Graph};
+use iteralign::graph::Graph;
 
 use crate::{assert_reads, assert_refuses, read, refusal, show, try_read};
 
@@ -122,7 +122,8 @@ fn ambiguous_columns_are_listed_and_hints_settle_them() {
 
 #[test]
 fn loops_and_repeats_are_counted() {
-    assert_eq!(read("a b\nb a\na b\nc c\n").dropped, Dropped { self_loops: 1, duplicate_edges: 2 });
+    let dropped = read("a b\nb a\na b\nc c\n").dropped;
+    assert_eq!((dropped.self_loops, dropped.duplicate_edges), (1, 2));
 }
 
 /// Large enough for several threads, whose cuts then fall among, and inside, the rows.

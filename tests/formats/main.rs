@@ -1,7 +1,6 @@
 //! The readers, the stored form and the exports, through the library's public interface.
 
 mod binary;
-mod build;
 mod delimited;
 mod documents;
 mod frames;

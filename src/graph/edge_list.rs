@@ -5,11 +5,12 @@
 
 use std::ops::Range;
 
-use super::{Adjacency, Graph, INCOMING, Names, NodeId, OUTGOING, map_shares, share_count};
+use super::{Adjacency, Attributes, EdgeTypes, Graph, INCOMING, Names, NodeId, OUTGOING, TypedEdges};
+use super::{map_shares, share_count};
 
-/// Edges in any order, with loops and repeats.
+/// Edges in any order, with loops and repeats. Nothing here is checked: see [`super::GraphBuilder`].
 #[derive(Clone, Debug, Default)]
-pub struct EdgeList {
+pub(crate) struct EdgeList {
     /// Unique names in any order. A name in no edge is an isolated node.
     pub names: Names,
     /// Positions in `names`.
@@ -17,10 +18,14 @@ pub struct EdgeList {
     /// One for each edge. Of repeated edges the largest counts, so that line order cannot matter.
     pub weights: Option<Vec<f32>>,
     pub directed: bool,
+    pub types: Option<EdgeTypes>,
+    /// By position in `names`.
+    pub attributes: Attributes,
 }
 
-/// What a file listed that a simple graph cannot hold.
+/// What a file listed that a simple graph cannot hold. [`TypedEdges`] still has these edges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Dropped {
     pub self_loops: u64,
     pub duplicate_edges: u64,
@@ -30,7 +35,13 @@ pub struct Dropped {
 const EDGES_PER_SHARE: usize = 30_000;
 
 impl EdgeList {
-    pub fn into_graph(mut self) -> (Graph, Dropped) {
+    pub fn into_graph(self) -> (Graph, Dropped) {
+        let (graph, dropped, _) = self.into_graph_and_ids();
+        (graph, dropped)
+    }
+
+    /// Also returns the new position of each name, if any moved.
+    pub(super) fn into_graph_and_ids(mut self) -> (Graph, Dropped, Option<Vec<NodeId>>) {
         let (names, new_ids) = std::mem::take(&mut self.names).sorted();
         let shares = share_count(self.edges.len() / EDGES_PER_SHARE);
         let starts = self.renumber_and_count(new_ids.as_deref(), names.len(), shares);
@@ -44,10 +55,18 @@ impl EdgeList {
             rows.sort(&starts);
         });
         let (directed, weighted) = (self.directed, self.weights.is_some());
+        let typed_edges = (self.types.take())
+            .map(|types| TypedEdges::new(types, &self.edges, self.weights.as_deref(), names.len(), directed));
+        let mut attributes = std::mem::take(&mut self.attributes);
         drop(self);
+        if let Some(new_ids) = new_ids.as_deref().filter(|_| !attributes.columns.is_empty()) {
+            let mut old_ids = vec![0; new_ids.len()];
+            (0..).zip(new_ids).for_each(|(old, &new)| old_ids[new as usize] = old);
+            attributes.columns.iter_mut().for_each(|column| column.values = column.values.select(&old_ids));
+        }
 
         let (graph, duplicate_edges) = merge(names, starts, keys, weighted.then_some(weights), directed);
-        (graph, Dropped { self_loops, duplicate_edges })
+        (Graph { typed_edges, attributes, ..graph }, Dropped { self_loops, duplicate_edges }, new_ids)
     }
 
     /// Gives the edges their final node ids, and returns where each node's row starts.
@@ -188,6 +207,8 @@ fn merge(
         adjacency: Adjacency::from_rows(starts, cut(keys, kept)),
         directions: directed.then(|| cut(directions, kept)),
         weights: weights.map(|weights| cut(weights, kept)),
+        typed_edges: None,
+        attributes: Attributes::default(),
     };
     (graph, repeats / 2)
 }
