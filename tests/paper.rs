@@ -273,7 +273,8 @@ fn the_time_limit_ends_with_the_best_so_far() {
     assert!(at_once.summary.time_limit_reached);
 }
 
-const SHAPE: Shape = Shape { nodes: 4, edges: 4, directed: false, weighted: false };
+const SHAPE: Shape =
+    Shape { nodes: 4, edges: 4, directed: false, weighted: false, typed_edges: 0, attribute_columns: 0 };
 
 #[test]
 fn a_bad_option_is_refused_by_name() {

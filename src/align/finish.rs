@@ -84,6 +84,7 @@ pub(super) fn finish(findings: Findings, run: Run) -> Result<Alignment, Error> {
         candidates,
         classes: [0, 1].map(|side| first_members(&classes[side], problem.sides[side])),
         summary,
+        ..Alignment::default()
     })
 }
 

@@ -23,9 +23,11 @@ mod scores;
 mod side;
 
 pub use knowledge::Knowledge;
-pub use options::{Diffusion, Method, Options, PaperSettings};
+pub use options::{Diffusion, Method, Objective, Options, PaperSettings};
 pub use plan::{InvalidJob, Plan, Shape, plan};
-pub use result::{Alignment, Candidates, Summary};
+pub use result::{
+    Alignment, Ambiguity, Candidates, Doubt, EvidenceWorth, Question, Summary, SuspectSeed, TypeMatch,
+};
 pub use run::{Iteration, Observer, Progress, Unobserved};
 pub use scores::{EdgeDifference, Evaluation, differing_edges, evaluate};
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Method {
     /// Soft anchors that can be withdrawn, in about linear time.
     #[default]
@@ -12,6 +13,24 @@ pub enum Method {
     Fast,
     /// The paper's loop with a least-cost assignment.
     Optimal,
+    /// No search: scores [`super::Knowledge::start`] as it is.
+    Given,
+}
+
+/// What the search maximises.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Objective {
+    /// The number of right matches to be expected. A node with no plausible partner stays unmatched.
+    #[default]
+    Accuracy,
+    /// The symmetric substructure score. This and the next two match every node of the smaller graph.
+    S3,
+    /// The share of the source's edges that are conserved.
+    EdgeCorrectness,
+    /// The sum over arcs of the lesser of their two weights.
+    WeightOverlap,
 }
 
 /// The paper's three diffusion matrices.
@@ -45,6 +64,15 @@ pub struct Options {
     pub directed: Option<bool>,
     /// By default, used when both graphs are weighted.
     pub weighted: Option<bool>,
+    /// By default, used when both graphs have edge types.
+    pub typed: Option<bool>,
+    /// Whether the node attributes that both graphs hold are features. By default they are, unless features are given.
+    pub use_attributes: Option<bool>,
+    /// The nodes' own names are a text feature.
+    pub compare_names: bool,
+    pub objective: Objective,
+    /// From 0 to 1: the prior's share of an objective other than accuracy.
+    pub prior_weight: Option<f64>,
 }
 
 /// The settings of `fast` and `optimal`, with every default filled in.

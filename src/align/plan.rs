@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Knowledge, Method, Options, PaperSettings, auto, paper};
+use super::{Knowledge, Method, Objective, Options, PaperSettings, auto, paper};
 use crate::graph::{Features, Graph, NO_NODE, NodeId};
 
 /// `fast` and `optimal` refuse a job past either limit on any machine: `auto` does it far sooner.
@@ -14,12 +14,15 @@ const LABELS: [&str; 2] = ["source_labels", "target_labels"];
 const FEATURES: [&str; 2] = ["source_features", "target_features"];
 
 /// All that planning needs to know of a graph.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Shape {
     pub nodes: usize,
     pub edges: usize,
     pub directed: bool,
     pub weighted: bool,
+    /// 0 if the edges have no types.
+    pub typed_edges: usize,
+    pub attribute_columns: usize,
 }
 
 impl Shape {
@@ -29,6 +32,7 @@ impl Shape {
             edges: graph.edge_count(),
             directed: graph.directions().is_some(),
             weighted: graph.weights().is_some(),
+            ..Self::default()
         }
     }
 }
@@ -43,6 +47,8 @@ pub struct Plan {
     pub time_limit_seconds: Option<f64>,
     pub directed: bool,
     pub weighted: bool,
+    pub typed: bool,
+    pub objective: Objective,
     /// Peak memory, both graphs included.
     pub memory_bytes: u64,
     /// Processor time on one core, good to about a factor of five.
@@ -69,7 +75,8 @@ pub fn plan(
     check_options(options)?;
     check_method(options, knowledge)?;
     check_knowledge(shapes, knowledge)?;
-    let paper = (options.method != Method::Auto).then(|| paper::settings(shapes, options));
+    let paper =
+        matches!(options.method, Method::Fast | Method::Optimal).then(|| paper::settings(shapes, options));
     let (memory_bytes, seconds) = match &paper {
         Some(settings) => paper::cost(shapes, options.method, settings),
         None => auto::cost(shapes, knowledge),
@@ -95,6 +102,8 @@ pub fn plan(
         time_limit_seconds: options.time_limit_seconds,
         directed: paper.is_none() && options.directed.unwrap_or(source.directed && target.directed),
         weighted: paper.is_none() && options.weighted.unwrap_or(source.weighted && target.weighted),
+        typed: paper.is_none() && options.typed.unwrap_or(source.typed_edges > 0 && target.typed_edges > 0),
+        objective: options.objective,
         memory_bytes,
         seconds,
     })
@@ -138,7 +147,7 @@ fn check_options(options: &Options) -> Result<(), InvalidJob> {
 /// Refuses what the method would otherwise ignore.
 fn check_method(options: &Options, knowledge: &Knowledge) -> Result<(), InvalidJob> {
     let (foreign, message) = match options.method {
-        Method::Auto => (
+        Method::Auto | Method::Given => (
             &[
                 ("steps", options.steps.is_some()),
                 ("batch", options.batch.is_some()),
@@ -211,8 +220,10 @@ fn check_seeds(shapes: [Shape; 2], knowledge: &Knowledge) -> Result<(), InvalidJ
                 format!("row {row} gives a {} node a second partner; seeds must be one-to-one", SIDES[side])
             })?;
         }
-        let agree =
-            knowledge.labels.as_ref().is_none_or(|[source, target]| source[u as usize] == target[v as usize]);
+        let agree = knowledge.labels.as_ref().is_none_or(|[source, target]| {
+            let labels = [source[u as usize], target[v as usize]];
+            labels[0] == labels[1] || labels.contains(&Knowledge::NO_LABEL)
+        });
         require(agree, "seeds", || format!("row {row} pairs two nodes with different labels"))?;
     }
     Ok(())

@@ -87,7 +87,16 @@ impl Evidence {
             check_labels("seed_equal_names", &equal, labels.as_ref(), names)?;
             seeds.extend(equal);
         }
-        Ok(Self { knowledge: Knowledge { seeds, prior: prior.unwrap_or_default(), labels, features }, truth })
+        Ok(Self {
+            knowledge: Knowledge {
+                seeds,
+                prior: prior.unwrap_or_default(),
+                labels,
+                features,
+                start: Vec::new(),
+            },
+            truth,
+        })
     }
 }
 

@@ -115,6 +115,7 @@ impl Settings {
             time_limit_seconds: self.time_limit_seconds,
             directed: self.directed,
             weighted: self.weighted,
+            ..Options::default()
         }
     }
 

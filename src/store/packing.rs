@@ -2,7 +2,7 @@
 //! 32-bit words, each after its length.
 
 use super::{Error, Result};
-use crate::align::{Alignment, Candidates, Knowledge, Summary};
+use crate::align::{Alignment, Candidates, Knowledge};
 use crate::graph::{Features, NodeId};
 use crate::job::Evidence;
 
@@ -24,7 +24,7 @@ pub fn unpack_anchors(bytes: &[u8]) -> Result<[Pairs; 2]> {
 }
 
 pub fn pack_evidence(evidence: &Evidence) -> Vec<u8> {
-    let Evidence { knowledge: Knowledge { seeds, prior, labels, features }, truth } = evidence;
+    let Evidence { knowledge: Knowledge { seeds, prior, labels, features, .. }, truth } = evidence;
     let mut out = Writer::new();
     out.pairs(truth);
     out.pairs(seeds);
@@ -48,12 +48,12 @@ pub fn unpack_evidence(bytes: &[u8]) -> Result<Evidence> {
     let features = input.both_if_present(|input| {
         Ok(Features { width: input.word()? as usize, nodes: input.integers()?, values: input.floats()? })
     })?;
-    Ok(Evidence { knowledge: Knowledge { seeds, prior, labels, features }, truth })
+    Ok(Evidence { knowledge: Knowledge { seeds, prior, labels, features, start: Vec::new() }, truth })
 }
 
 /// Leaves out the summary, which is in the job's row.
 pub fn pack_alignment(alignment: &Alignment) -> Vec<u8> {
-    let Alignment { partner, confidence, iteration, candidates, classes, summary: _ } = alignment;
+    let Alignment { partner, confidence, iteration, candidates, classes, .. } = alignment;
     let mut out = Writer::new();
     out.integers(partner);
     out.floats(confidence);
@@ -77,7 +77,7 @@ pub fn unpack_alignment(bytes: &[u8]) -> Result<Alignment> {
             scores: input.floats()?,
         },
         classes: [input.integers()?, input.integers()?],
-        summary: Summary::default(),
+        ..Alignment::default()
     })
 }
 
@@ -164,6 +164,7 @@ mod tests {
             prior: vec![(3, 4, 0.25)],
             labels: Some([vec![0, 1], vec![1]]),
             features: Some([features(5), features(6)]),
+            start: Vec::new(),
         };
         let evidence = Evidence { knowledge, truth: vec![(7, 8), (9, 10)] };
         let bytes = pack_evidence(&evidence);

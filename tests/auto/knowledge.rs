@@ -108,6 +108,7 @@ fn random_tiny_jobs_with_any_knowledge_obey_their_constraints() {
                 .collect(),
             labels: rng.bool().then(|| sizes.map(|nodes| (0..nodes).map(|node| node % 2).collect())),
             features: rng.bool().then(|| sizes.map(features)),
+            ..Knowledge::default()
         };
         let alignment = align(&source, &target, &Options::default(), &knowledge, &Unobserved).unwrap();
         let mut targets: Vec<_> = alignment.matches().map(|pair| pair.1).collect();

@@ -142,7 +142,10 @@ impl<'a> Problem<'a> {
 
     #[inline]
     pub fn allows(&self, source: NodeId, target: NodeId) -> bool {
-        self.labels.as_ref().is_none_or(|labels| labels[0][source as usize] == labels[1][target as usize])
+        self.labels.as_ref().is_none_or(|labels| {
+            let labels = [labels[0][source as usize], labels[1][target as usize]];
+            labels[0] == labels[1] || labels.contains(&Knowledge::NO_LABEL)
+        })
     }
 
     pub fn has_arcs(&self) -> bool {

@@ -28,7 +28,7 @@ pub fn edge_scores(source: &Adjacency, target: &Adjacency, partner: &[NodeId]) -
         target.neighbours(v).iter().for_each(|&x| marked.flip(x));
         [conserved, in_source, in_target]
     };
-    let [conserved, in_source, in_target] = (partner.par_iter().enumerate())
+    let [conserved, _, in_target] = (partner.par_iter().enumerate())
         .with_min_len((partner.len() / 256).max(1024))
         .filter(|&(_, &v)| v != NO_NODE)
         .map_init(|| NodeSet::new(target.node_count()), count_edges)
@@ -39,7 +39,7 @@ pub fn edge_scores(source: &Adjacency, target: &Adjacency, partner: &[NodeId]) -
         conserved_edges: conserved,
         edge_correctness: share_of(source.edge_count() as u64),
         ics: share_of(in_target),
-        s3: share_of(in_source + in_target - conserved),
+        s3: share_of(source.edge_count() as u64 + in_target - conserved),
         ..Summary::default()
     }
 }

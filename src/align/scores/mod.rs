@@ -27,7 +27,7 @@ mod tests {
         let target = graph(5, vec![[4, 3], [3, 2], [4, 2], [4, 1], [1, 0]], false);
         let summary = edge_scores(source.adjacency(), target.adjacency(), &[4, 3, 2, 1, NO_NODE]);
         assert_eq!((summary.matched, summary.conserved_edges), (4, 2));
-        assert_eq!((summary.edge_correctness, summary.ics, summary.s3), (2.0 / 5.0, 2.0 / 4.0, 2.0 / 5.0));
+        assert_eq!((summary.edge_correctness, summary.ics, summary.s3), (2.0 / 5.0, 2.0 / 4.0, 2.0 / 7.0));
     }
 
     #[test]

@@ -39,7 +39,6 @@ pub fn evaluate(alignment: &Alignment, truth: &[(NodeId, NodeId)]) -> Evaluation
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::align::Summary;
     use crate::graph::NO_NODE;
 
     #[test]
@@ -54,7 +53,7 @@ mod tests {
             iteration: Vec::new(),
             candidates,
             classes: Default::default(),
-            summary: Summary::default(),
+            ..Alignment::default()
         };
         let scores = evaluate(&alignment, &[(0, 0), (1, 1), (2, 3), (3, 4)]);
         assert_eq!(scores, Evaluation { hits_at_1: 0.25, hits_at_5: 0.75, mrr: (2.5 + 1.0 / 6.0) / 4.0 });
