@@ -20,7 +20,8 @@ COPY --from=build --chown=10001:10001 /out/volume/ /
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001
 ENV ITERALIGN_LISTEN=0.0.0.0:8080 \
-    ITERALIGN_DATABASE=sqlite:///data/iteralign.db
+    ITERALIGN_DATABASE=sqlite:///data/iteralign.db \
+    TMPDIR=/data
 WORKDIR /data
 VOLUME /data
 EXPOSE 8080

@@ -5,6 +5,7 @@ mod http;
 mod job;
 mod metrics;
 mod store;
+mod webhooks;
 mod worker;
 
 use iteralign::{align, formats, graph};

@@ -9,6 +9,8 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
+use crate::store::WebhookStatus;
+
 type Labels<const N: usize> = [(&'static str, String); N];
 type Histograms<const N: usize> = Family<Labels<N>, Histogram>;
 
@@ -22,6 +24,7 @@ pub struct Metrics {
     jobs: Histograms<1>,
     phases: Histograms<1>,
     failures: Family<Labels<1>, Counter>,
+    webhooks: Family<Labels<1>, Counter>,
     requests: Histograms<3>,
 }
 
@@ -37,6 +40,7 @@ impl Metrics {
             jobs: Histograms::new_with_constructor(of_jobs),
             phases: Histograms::new_with_constructor(of_jobs),
             failures: Family::default(),
+            webhooks: Family::default(),
             requests: Histograms::new_with_constructor(of_requests),
         };
         let registry = &mut all.registry;
@@ -46,12 +50,20 @@ impl Metrics {
         registry.register("job_seconds", "Attempts at jobs, by how they ended", all.jobs.clone());
         registry.register("job_phase_seconds", "An attempt's time in each phase", all.phases.clone());
         registry.register("job_failures", "Failed jobs, by error code", all.failures.clone());
+        registry.register("webhook_tries", "Tries to send a webhook, by its status after", all.webhooks.clone());
         registry.register("http_request_seconds", "Time until an answer's headers", all.requests.clone());
         // A rate over a series that starts at 1 would miss the first failure.
         for code in ["worker_lost", "job_too_large", "invalid_job", "internal_error"] {
             drop(all.failures.get_or_create(&[("code", code.into())]));
         }
+        for status in [WebhookStatus::Pending, WebhookStatus::Delivered, WebhookStatus::Failed] {
+            drop(all.webhooks.get_or_create(&[("status", status.name().into())]));
+        }
         all
+    }
+
+    pub fn webhook_tried(&self, status: WebhookStatus) {
+        self.webhooks.get_or_create(&[("status", status.name().into())]).inc();
     }
 
     pub fn attempt_ended(&self, outcome: &str, seconds: f64) {

@@ -8,6 +8,7 @@ mod output;
 mod progress;
 mod serve_limits;
 mod service;
+mod webhooks;
 
 use std::fmt::Display;
 use std::io::Write;

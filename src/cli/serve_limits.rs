@@ -7,6 +7,7 @@ use clap::Args;
 
 use super::flags::Limits;
 use crate::job::{ByteSize, default_upload_memory};
+use crate::webhooks::Origins;
 use crate::{http, worker};
 
 #[derive(Args)]
@@ -15,8 +16,11 @@ pub struct ServeLimits {
     /// The largest request body, as sent
     #[arg(long, env = "ITERALIGN_MAX_UPLOAD", value_name = "SIZE", default_value = "1GiB")]
     max_upload: ByteSize,
-    /// Memory for all uploads in flight. It can lower the limits on size [default: 1/4 of the
-    /// container's or machine's, or if more 7/16 of it up to 896MiB]
+    /// Space in the temporary folder (TMPDIR) for all uploads in flight
+    #[arg(long, env = "ITERALIGN_UPLOAD_DISK", value_name = "SIZE", default_value = "8GiB")]
+    upload_disk: ByteSize,
+    /// Memory for reading uploads and serving results. It can lower the limits on size [default:
+    /// 1/4 of the container's or machine's, and more of a small one]
     #[arg(long, env = "ITERALIGN_UPLOAD_MEMORY", value_name = "SIZE")]
     upload_memory: Option<ByteSize>,
     /// The most uploads in flight
@@ -50,10 +54,11 @@ impl ServeLimits {
         }
     }
 
-    pub fn http_config(&self, workers: &worker::Config) -> http::Config {
+    pub fn http_config(&self, workers: &worker::Config, webhook_origins: Origins) -> http::Config {
         http::Config {
             upload_bytes: self.max_upload.0 as usize,
-            upload_memory: self.upload_memory().0 as usize,
+            upload_disk: self.upload_disk.0 as usize,
+            memory: http::RequestMemory::new(self.upload_memory()),
             uploads: self.max_uploads.get() as usize,
             queue: self.max_queue.get().into(),
             waiting: self.max_waiting as usize,
@@ -61,6 +66,7 @@ impl ServeLimits {
             limits: self.files.to_limits(),
             job_memory: workers.job_memory,
             threads: workers.threads,
+            webhook_origins,
         }
     }
 }

@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use clap::Args;
+use futures_util::future::{FutureExt, OptionFuture, join};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
@@ -12,6 +13,7 @@ use tracing_subscriber::EnvFilter;
 use super::access::Access;
 use super::flags::{LogFormat, Service};
 use super::serve_limits::ServeLimits;
+use super::webhooks::Webhooks;
 use super::{Exit, Failure};
 use crate::job::ByteSize;
 use crate::store::{Location, Store};
@@ -32,6 +34,8 @@ pub struct Serve {
     access: Access,
     #[command(flatten)]
     limits: ServeLimits,
+    #[command(flatten)]
+    webhooks: Webhooks,
 }
 
 #[derive(Args)]
@@ -45,12 +49,20 @@ pub struct Work {
     access: Access,
 }
 
-pub fn serve(Serve { listen, service, access, limits }: Serve) -> Result<(), Failure> {
+pub fn serve(Serve { listen, service, access, limits, webhooks }: Serve) -> Result<(), Failure> {
     let (addresses, access) = access.guard(&listen)?;
+    let sender = webhooks.sender()?;
+    tempfile::tempfile().map_err(|error| {
+        let folder = std::env::temp_dir();
+        Exit::System.because(format!("uploads need a folder to write in; set TMPDIR ({}: {error})", folder.display()))
+    })?;
     allow_all_descriptors();
     run(&service, location(&service)?, limits.upload_memory(), async |store, workers, stop| {
-        let router = http::router(store, limits.http_config(&workers), access, stop.clone());
-        Ok(http::serve(bind(&listen, &addresses)?, router, limits.clients(), stop))
+        let config = limits.http_config(&workers, webhooks.origins());
+        let router = http::router(store.clone(), config, access, stop.clone());
+        let api = http::serve(bind(&listen, &addresses)?, router, limits.clients(), stop.clone());
+        let webhooks = OptionFuture::from(sender.map(|sender| sender.run(store, http::job_json, stop)));
+        Ok(join(api, webhooks).map(drop))
     })
 }
 

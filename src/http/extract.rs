@@ -3,12 +3,9 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use axum::body::Body;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
-use bytes::Bytes;
-use futures_util::StreamExt;
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
@@ -130,17 +127,7 @@ impl Prefer {
             let (name, seconds) = preference.split_once('=').unwrap_or((preference, "60"));
             let seconds: f64 =
                 seconds.trim().trim_matches('"').parse().ok().filter(|_| name.trim() == "wait")?;
-            Duration::try_from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64())).ok()
+            Duration::try_from_secs_f64(seconds.clamp(-1.0, LONGEST_WAIT.as_secs_f64())).ok()
         })
     }
-}
-
-/// Reads an admitted body into one buffer; `axum::body::to_bytes` would hold it twice.
-pub async fn read_body(body: Body) -> Result<Bytes, Problem> {
-    let (mut pieces, mut bytes) = (body.into_data_stream(), Vec::new());
-    while let Some(piece) = pieces.next().await {
-        bytes.extend_from_slice(&piece.map_err(|error| Problem::behind(&error, "the body ended early"))?);
-    }
-    bytes.shrink_to_fit();
-    Ok(bytes.into())
 }

@@ -2,20 +2,21 @@
 
 use axum::Json;
 use axum::body::Body;
-use axum::extract::State;
-use axum::http::{StatusCode, header};
+use axum::extract::{RawQuery, State};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::extract::{Id, Query, read_body};
+use super::extract::{Id, Query};
+use super::idempotency::{IdempotencyKey, fingerprint};
 use super::listing::{Page, Paging};
 use super::spec::File;
 use super::wire::Graph;
 use super::{App, Problem};
 use crate::formats::{Hints, Limits, read_graph};
 use crate::job::ReadOptions;
-use crate::store::NewGraph;
+use crate::store::{GraphRecord, Idempotency, NewGraph};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -32,24 +33,46 @@ pub struct Upload {
 ///
 /// The body is the file, plain or gzipped, with any content type. The format is recognised from
 /// the content. The answer says how the file was read and what was dropped.
-#[utoipa::path(post, path = "/graphs", tag = "graphs", params(Upload, ReadOptions),
+#[utoipa::path(post, path = "/graphs", tag = "graphs", params(Upload, ReadOptions, IdempotencyKey),
     request_body(content = inline(File), content_type = "application/octet-stream", description = "The graph file."),
     responses((status = 201, description = "The graph is stored.", body = Graph,
         headers(("Location" = String, description = "The graph's path.")))))]
 pub async fn upload_graph(
     State(app): State<App>,
     Query(upload, options): Query<Upload, ReadOptions>,
+    RawQuery(query): RawQuery,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<impl IntoResponse, Problem> {
-    let (held, body) = app.intake.admit(body).await?;
-    let (hints, bytes) = (options.to_hints(upload.directed), read_body(body).await?);
+    let key = IdempotencyKey::of(&headers)?.key;
+    let (mut held, body) = app.intake.admit(body)?;
+    let (hints, bytes) = (options.to_hints(upload.directed), held.spool.store_body(body).await?);
+    let mut idempotency = None;
+    if let Some(key) = key {
+        let (file, most_bytes) = (bytes.clone(), app.config.limits.bytes);
+        let hash = move || Ok(upload_fingerprint(&query.unwrap_or_default(), &file, most_bytes));
+        let given = idempotency.insert(Idempotency { key, fingerprint: held.scan(bytes.len(), hash).await? });
+        if let Some(first) = app.store.graph_for_key(given).await? {
+            return Ok(created(first));
+        }
+    }
     let read = held.read(bytes.len(), move |room| {
         let (name, bytes, hints) = (upload.name.clone(), bytes.clone(), hints.clone());
         room.run(move |allowance| read_upload(name, &bytes, &hints, &allowance.limits(1)))
     });
     let new = read.await?;
-    let graph = Graph::from(app.store.add_graph(new).await?);
-    Ok((StatusCode::CREATED, [(header::LOCATION, format!("/graphs/{}", graph.id))], Json(graph)))
+    Ok(created(app.store.add_graph(new, idempotency.as_ref()).await?))
+}
+
+fn created(graph: GraphRecord) -> impl IntoResponse {
+    (StatusCode::CREATED, [(header::LOCATION, format!("/graphs/{}", graph.id))], Json(Graph::from(graph)))
+}
+
+fn upload_fingerprint(query: &str, file: &[u8], most_bytes: usize) -> String {
+    let mut parameters: Vec<_> = form_urlencoded::parse(query.as_bytes()).collect();
+    parameters.sort();
+    let parameters = parameters.iter().map(|(name, value)| (&**name, value.as_bytes()));
+    fingerprint(parameters.chain([("", file)]), most_bytes)
 }
 
 pub fn read_upload(

@@ -6,16 +6,18 @@ use std::fmt;
 use axum::extract::Multipart;
 use axum::extract::multipart::MultipartError;
 use bytes::Bytes;
+use futures_util::TryStreamExt;
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use sha2::{Digest, Sha256};
 
 use super::Problem;
 use super::extract::{field_names, parse_id};
+use super::spool::Spool;
 use crate::job::rows::SIDES;
 use crate::job::{ReadOptions, Settings, Table, Tables};
+use crate::store::Annotations;
 
 /// No option's value is anywhere near this long.
 const LONGEST_OPTION: usize = 4096;
@@ -67,7 +69,7 @@ impl Parts {
         Ok(parts)
     }
 
-    pub async fn from_form(mut form: Multipart) -> Result<Self, Problem> {
+    pub async fn from_form(mut form: Multipart, spool: &mut Spool) -> Result<Self, Problem> {
         let problem = |error: MultipartError| {
             Problem::behind(&error, format!("the form is damaged: {}", error.body_text()))
         };
@@ -77,7 +79,7 @@ impl Parts {
             parts.check_name(&name)?;
             let file_name = field.file_name().filter(|name| !name.is_empty());
             let kind = file_name.map_or(Kind::Text, |name| Kind::File(name.into()));
-            let bytes = field.bytes().await.map_err(problem)?;
+            let bytes = spool.store(field.map_err(problem)).await?;
             // A browser sends an input that was left blank as an empty part with no file name.
             if !bytes.is_empty() || kind != Kind::Text {
                 parts.0.insert(name, Part { bytes, kind });
@@ -89,6 +91,7 @@ impl Parts {
     fn check_name(&self, name: &str) -> Result<(), Problem> {
         let tables = Table::ALL.map(Table::name);
         let known = [&SIDES[..], &tables, field_names::<Settings>(), field_names::<ReadOptions>()].concat();
+        let known = [&known, field_names::<Annotations>()].concat();
         if !known.contains(&name) {
             let detail = format!("unknown field; a job takes {}", known.join(", "));
             return Err(Problem::unprocessable("unknown_field", detail).in_field(format!("{name:.100}")));
@@ -100,14 +103,23 @@ impl Parts {
         self.0.values().map(|part| part.bytes.len()).sum()
     }
 
-    /// Equal for retries of one request, whatever their order of fields or multipart boundary.
-    pub fn fingerprint(&self) -> String {
-        let mut hash = Sha256::new();
-        for (name, part) in &self.0 {
-            hash.update(format!("{name}:{}:", part.bytes.len()));
-            hash.update(&part.bytes);
+    /// In the order of their names.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.0.iter().map(|(name, part)| (name.as_str(), &*part.bytes))
+    }
+
+    /// Takes out a value. A form holds it as JSON, unless it `is_text`.
+    pub fn take<T: DeserializeOwned>(&mut self, name: &str, most_bytes: usize, is_text: bool) -> Result<Option<T>, Problem> {
+        let Some(Part { bytes, kind }) = self.0.remove(name) else { return Ok(None) };
+        if bytes.len() > most_bytes {
+            return Err(Problem::bad_field(name, format!("is over {most_bytes} bytes long")));
         }
-        hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        let text = str::from_utf8(&bytes).map_err(|_| Problem::bad_field(name, "must be UTF-8"))?;
+        let value = match is_text && kind != Kind::Json {
+            true => serde_json::from_value(text.into()),
+            false => serde_json::from_str(text),
+        };
+        value.map(Some).map_err(|error| Problem::bad_field(name, error))
     }
 
     pub fn into_request(mut self) -> Result<JobRequest, Problem> {

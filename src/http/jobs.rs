@@ -10,11 +10,12 @@ use serde::Deserialize;
 use tokio::time::{Instant, timeout_at};
 use utoipa::IntoParams;
 
-use super::extract::{Id, Prefer, Query};
+use super::annotations::check_name;
+use super::extract::{Id, Prefer, Query, parse_id};
 use super::listing::{Page, Paging};
 use super::wire::Job;
 use super::{App, Problem};
-use crate::store::{JobRecord, Status, Topic};
+use crate::store::{self, JobRecord, Status, Topic};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -22,6 +23,12 @@ pub struct JobFilter {
     /// Only the jobs with this status.
     #[param(example = "running")]
     status: Option<Status>,
+    /// Only the jobs with exactly this name.
+    #[param(example = "nightly")]
+    name: Option<String>,
+    /// Only the jobs whose source or target has this id.
+    #[param(example = "01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b")]
+    graph: Option<String>,
 }
 
 /// List the jobs
@@ -34,7 +41,11 @@ pub async fn list_jobs(
     Query(filter, paging): Query<JobFilter, Paging>,
 ) -> Result<Json<Page<Job>>, Problem> {
     let limit = paging.limit()?;
-    let jobs = app.store.list_jobs(filter.status, paging.id()?.as_deref(), limit + 1).await?;
+    let JobFilter { status, name, graph } = filter;
+    name.as_deref().map(check_name).transpose().map_err(|detail| Problem::bad_parameter("name", detail))?;
+    let id = |text: String| parse_id(&text).ok_or_else(|| Problem::bad_parameter("graph", "must be a graph's id"));
+    let filter = store::JobFilter { status, name, graph: graph.map(id).transpose()? };
+    let jobs = app.store.list_jobs(filter, paging.id()?.as_deref(), limit + 1).await?;
     Ok(Json(Page::cut(jobs.into_iter().map(Job::from).collect(), limit, |job| job.id.clone())))
 }
 
@@ -58,7 +69,8 @@ pub async fn get_job(
     Ok(answer(job))
 }
 
-/// The job once it has ended, the time is up or the server stops.
+/// The job once it has ended, the time is up or the server stops. If too many are waiting it comes
+/// at once, since RFC 7240 lets no preference cause an error.
 pub async fn wait_for_end(app: &App, id: &str, wait: Duration) -> Result<JobRecord, Problem> {
     let (mut ended, deadline) = (app.store.subscribe(Topic::Ended(id)), Instant::now() + wait);
     let mut place = None;
@@ -68,7 +80,8 @@ pub async fn wait_for_end(app: &App, id: &str, wait: Duration) -> Result<JobReco
             return Ok(job);
         }
         if place.is_none() {
-            place = Some(app.place_to_wait()?);
+            let Ok(free) = app.place_to_wait() else { return Ok(job) };
+            place = Some(free);
         }
         app.stop.run_until_cancelled(timeout_at(deadline, ended.wait())).await;
     }
@@ -76,7 +89,7 @@ pub async fn wait_for_end(app: &App, id: &str, wait: Duration) -> Result<JobReco
 
 pub fn answer(job: JobRecord) -> Response {
     let retry = (!job.status.is_final()).then_some([(header::RETRY_AFTER, "1")]);
-    (retry, Json(Job::from(job))).into_response()
+    (retry, [(header::CACHE_CONTROL, "no-store"), (header::VARY, "Prefer")], Json(Job::from(job))).into_response()
 }
 
 /// Cancel a job

@@ -1,10 +1,13 @@
 //! The HTTP API: one file per resource, the wire types, and one error type with public codes.
 
 mod access;
+mod annotations;
+mod budget;
 mod events;
 mod extract;
 mod graphs;
 mod health;
+mod idempotency;
 mod intake;
 mod iterations;
 mod job_request;
@@ -16,6 +19,7 @@ mod problem;
 mod results;
 mod server;
 mod spec;
+mod spool;
 mod submit;
 mod wire;
 
@@ -41,7 +45,8 @@ use utoipa_axum::routes;
 
 use crate::formats::Limits;
 use crate::job::ByteSize;
-use crate::store::Store;
+use crate::store::{JobRecord, Store};
+use crate::webhooks::Origins;
 use crate::worker::Panicked;
 use intake::Intake;
 use problem::Problem;
@@ -50,8 +55,9 @@ use problem::Problem;
 pub struct Config {
     /// The largest request body, as sent.
     pub upload_bytes: usize,
-    /// For all uploads in flight.
-    pub upload_memory: usize,
+    /// For the temporary files of all uploads in flight.
+    pub upload_disk: usize,
+    pub memory: RequestMemory,
     /// The most uploads in flight.
     pub uploads: usize,
     /// The most queued jobs.
@@ -65,6 +71,26 @@ pub struct Config {
     pub job_memory: ByteSize,
     /// Threads for reading an upload.
     pub threads: usize,
+    pub webhook_origins: Origins,
+}
+
+/// The shares of the memory for requests, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct RequestMemory {
+    small_uploads: usize,
+    large_uploads: usize,
+}
+
+impl RequestMemory {
+    pub fn new(ByteSize(bytes): ByteSize) -> Self {
+        let sixteenth = bytes as usize / 16;
+        Self { small_uploads: sixteenth, large_uploads: 10 * sixteenth }
+    }
+}
+
+/// A job as `GET /jobs/{id}` gives it.
+pub fn job_json(job: JobRecord) -> Vec<u8> {
+    serde_json::to_vec(&wire::Job::from(job)).expect("a job is plain data")
 }
 
 /// What every handler shares.

@@ -1,8 +1,14 @@
 //! The web page at `/`, built into the binary. It uses only the public API.
 
+use std::borrow::Cow;
+
 use axum::Router;
-use axum::http::header;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::IntoResponse;
 use axum::routing::get;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rust_embed::Embed;
+use sha2::{Digest, Sha256};
 
 use super::App;
 
@@ -11,64 +17,37 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'";
 
-/// Pairs the path of each named file under `$route` with its text from `$folder`.
-macro_rules! embed {
-    ($route:literal, $folder:literal, [$($name:literal),* $(,)?]) => {
-        &[$((concat!($route, $name), include_str!(concat!("../../", $folder, $name)))),*]
-    };
-}
+#[derive(Embed)]
+#[folder = "web/assets"]
+struct Assets;
 
-const FILES: &[&[(&str, &str)]] = &[
-    &[("/", include_str!("../../web/index.html"))],
-    embed!("/assets/example/", "examples/", ["source.csv", "target.csv", "truth.csv"]),
-    embed!("/assets/vendor/", "web/assets/vendor/", ["d3.min.js", "d3.LICENSE.txt"]),
-    embed!("/assets/styles/", "web/assets/styles/", ["base.css", "drawings.css", "form.css", "job.css"]),
-    embed!(
-        "/assets/",
-        "web/assets/",
-        [
-            "api.js",
-            "controls.js",
-            "dom.js",
-            "events.js",
-            "form.js",
-            "format.js",
-            "icon.svg",
-            "jobs.js",
-            "key.js",
-            "main.js",
-            "options.js",
-            "pager.js",
-            "route.js"
-        ]
-    ),
-    embed!(
-        "/assets/job/",
-        "web/assets/job/",
-        [
-            "convergence.js",
-            "downloads.js",
-            "histogram.js",
-            "inspector.js",
-            "reading.js",
-            "rings.js",
-            "scores.js",
-            "table.js",
-            "verdict.js",
-            "view.js"
-        ]
-    ),
+/// The files that are not in `web/assets`.
+const OTHERS: &[(&str, &[u8])] = &[
+    ("/", include_bytes!("../../web/index.html")),
+    ("/assets/example/source.csv", include_bytes!("../../examples/source.csv")),
+    ("/assets/example/target.csv", include_bytes!("../../examples/target.csv")),
+    ("/assets/example/truth.csv", include_bytes!("../../examples/truth.csv")),
 ];
 
 pub fn routes() -> Router<App> {
-    FILES.iter().copied().flatten().fold(Router::new(), |router, &(path, text)| {
+    let assets = Assets::iter().filter(|name| !name.ends_with(".ts"));
+    let assets = assets.filter_map(|name| Some((format!("/assets/{name}"), Assets::get(&name)?.data)));
+    let others = OTHERS.iter().map(|&(path, bytes)| (path.to_owned(), Cow::Borrowed(bytes)));
+    assets.chain(others).fold(Router::new(), |router, (path, bytes)| {
+        // Weak, since the same file is also sent compressed.
+        let tag = format!("W/\"{}\"", BASE64_STANDARD.encode(&Sha256::digest(&bytes)[..12]));
         let headers = [
-            (header::CONTENT_TYPE, media_type(path)),
+            (header::CONTENT_TYPE, media_type(&path)),
             (header::CONTENT_SECURITY_POLICY, POLICY),
             // After an upgrade, no module of the old page may meet one of the new.
             (header::CACHE_CONTROL, "no-cache"),
         ];
-        router.route(path, get((headers, text)))
+        let file = move |request: HeaderMap| async move {
+            let is_known = request.get(header::IF_NONE_MATCH).is_some_and(|known| *known == *tag);
+            let body = if is_known { Err(StatusCode::NOT_MODIFIED) } else { Ok(bytes) };
+            (headers, [(header::ETAG, tag)], body).into_response()
+        };
+        router.route(&path, get(file))
     })
 }
 

@@ -71,6 +71,10 @@ impl Problem {
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
     }
 
+    pub fn internal(detail: impl Display) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", detail)
+    }
+
     pub fn too_slow() -> Self {
         Self::new(StatusCode::REQUEST_TIMEOUT, "too_slow", "the body stalled or came too slowly")
     }
@@ -84,6 +88,14 @@ impl Problem {
     pub fn behind(error: &(dyn Error + 'static), malformed: impl Display) -> Self {
         let mut causes = std::iter::successors(Some(error), |&error| error.source());
         causes.find_map(<dyn Error>::downcast_ref).cloned().unwrap_or_else(|| Self::malformed(malformed))
+    }
+
+    /// For a new job, whose graph may be deleted at any moment after it was found.
+    pub fn if_graph_deleted(self) -> Self {
+        match self.detail == store::Error::NotFound("graph").to_string() {
+            true => Self::unprocessable("unknown_graph", "a graph of the job has just been deleted"),
+            false => self,
+        }
     }
 
     pub fn is_over_limit(&self) -> bool {
@@ -165,11 +177,7 @@ impl From<store::Error> for Problem {
             }
             Error::Corrupt(_) | Error::LeaseLost => {
                 tracing::error!(%error, "the store failed");
-                Self::new(
-                    StatusCode::INTERNAL_SERVER_ERROR,
-                    "internal_error",
-                    "stored data could not be read",
-                )
+                Self::internal("stored data could not be read")
             }
         }
     }
@@ -177,7 +185,7 @@ impl From<store::Error> for Problem {
 
 impl From<Panicked> for Problem {
     fn from(panicked: Panicked) -> Self {
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", panicked)
+        Self::internal(panicked)
     }
 }
 

@@ -18,6 +18,7 @@ use super::wire::Side;
 use super::{App, Problem, access, problem};
 use crate::job::rows::{self, Rows};
 use crate::job::{ReadOptions, Settings};
+use crate::store::Annotations;
 
 pub fn routes() -> Router<App> {
     static DOCUMENT: LazyLock<openapi::OpenApi> = LazyLock::new(document);
@@ -194,6 +195,9 @@ pub struct JobJson {
     #[serde(flatten)]
     #[schema(inline)]
     settings: Settings,
+    #[serde(flatten)]
+    #[schema(inline)]
+    annotations: Annotations,
 }
 
 /// A job as a form.
@@ -224,4 +228,7 @@ pub struct JobForm {
     #[serde(flatten)]
     #[schema(inline)]
     read_options: ReadOptions,
+    #[serde(flatten)]
+    #[schema(inline)]
+    annotations: Annotations,
 }

@@ -6,14 +6,15 @@ use axum::extract::{FromRequest, Multipart, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use super::extract::{Prefer, Query, read_body};
+use super::extract::{Prefer, Query};
 use super::graphs::read_upload;
+use super::idempotency::{IdempotencyKey, byte_fingerprint, fingerprint};
 use super::intake::{Allowance, Upload};
 use super::job_request::{GivenGraph, JobRequest, Parts};
 use super::jobs::{answer, wait_for_end};
 use super::spec::{JobForm, JobJson};
 use super::wire::Job;
-use super::{App, Problem};
+use super::{App, Problem, annotations};
 use crate::align::Shape;
 use crate::graph::Graph;
 use crate::job::rows::SIDES;
@@ -25,9 +26,7 @@ use crate::store::{self, Idempotency, JobGraph, JobRecord, Lane, NewJob, Status}
 /// Takes JSON, or a multipart form in which the graphs and tables are files. Everything is checked
 /// before the job is queued, and a job that is accepted is never lost.
 #[utoipa::path(post, path = "/jobs", tag = "jobs",
-    params(Prefer, ("Idempotency-Key" = Option<String>, Header, nullable = false, example = "nightly-2027-01-02",
-        description = "Up to 255 characters. A retry with the same key and request gives the first job; \
-            the same key with another request is an error.")),
+    params(Prefer, IdempotencyKey),
     request_body(description = "The two graphs, the options and any tables.",
         content((JobJson = "application/json"), (JobForm = "multipart/form-data"))),
     responses(
@@ -35,8 +34,8 @@ use crate::store::{self, Idempotency, JobGraph, JobRecord, Lane, NewJob, Status}
             headers(("Location" = String, description = "The job's path."))),
         (status = 200, description = "The job has ended: within the wait, or before this retry.", body = Job)))]
 pub async fn create_job(State(app): State<App>, _: Query, request: Request) -> Result<Response, Problem> {
-    let (wait, key) = (Prefer::of(request.headers()).wait(), idempotency_key(request.headers())?);
-    let mut job = queue(&app, request, key).await?;
+    let (wait, key) = (Prefer::of(request.headers()).wait(), IdempotencyKey::of(request.headers())?.key);
+    let mut job = queue(&app, request, key).await.map_err(Problem::if_graph_deleted)?;
     if let Some(wait) = wait {
         // The job is safe, so whatever goes wrong in waiting, the client must learn its id.
         job = wait_for_end(&app, &job.id, wait).await.unwrap_or(job);
@@ -45,30 +44,30 @@ pub async fn create_job(State(app): State<App>, _: Query, request: Request) -> R
     Ok((status, [(header::LOCATION, format!("/jobs/{}", job.id))], answer(job)).into_response())
 }
 
-fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>, Problem> {
-    let Some(key) = headers.get("idempotency-key") else { return Ok(None) };
-    let key = key.to_str().ok().filter(|key| (1..=255).contains(&key.len()));
-    let key =
-        key.ok_or_else(|| Problem::bad_parameter("Idempotency-Key", "must be 1 to 255 ASCII characters"))?;
-    Ok(Some(key.into()))
-}
-
 async fn queue(app: &App, request: Request, key: Option<String>) -> Result<JobRecord, Problem> {
     // A retry must find its job even when the queue is full, and only its body proves it one.
     if key.is_none() {
         check_queue(app).await?;
     }
-    let (upload, mut parts) = read_parts(app, request).await?;
+    let (mut upload, mut parts) = read_parts(app, request).await?;
     let (mut size, mut idempotency) = (parts.size(), None);
     if let Some(key) = key {
-        let fingerprint;
-        (fingerprint, parts) = upload.scan(size, move || Ok((parts.fingerprint(), parts))).await?;
-        idempotency = Some(Idempotency { key, fingerprint });
-        if let Some(first) = app.store.job_for_key(idempotency.as_ref()).await? {
-            return Ok(first);
+        let hash;
+        let most_bytes = app.config.limits.bytes;
+        (hash, parts) = upload.scan(size, move || Ok((fingerprint(parts.iter(), most_bytes), parts))).await?;
+        let given = idempotency.insert(Idempotency { key: key.clone(), fingerprint: hash });
+        match app.store.job_for_key(given).await {
+            Ok(None) => check_queue(app).await?,
+            Ok(Some(first)) => return Ok(first),
+            Err(store::Error::KeyReused) => {
+                let fingerprint = upload.scan(size, move || Ok(byte_fingerprint(parts.iter()))).await?;
+                let first = app.store.job_for_key(&Idempotency { key, fingerprint }).await?;
+                return Ok(first.ok_or(store::Error::KeyReused)?);
+            }
+            Err(error) => return Err(error.into()),
         }
-        check_queue(app).await?;
     }
+    let annotations = annotations::take(&mut parts, &app.config.webhook_origins)?;
     let request = Arc::new(parts.into_request()?);
     for (graph, field) in request.graphs.iter().zip(SIDES) {
         size += stored_size(app, graph).await.map_err(|problem| problem.in_field(field))?;
@@ -81,7 +80,7 @@ async fn queue(app: &App, request: Request, key: Option<String>) -> Result<JobRe
             room.run(move |allowance| assemble(&request, stored, allowance, job_memory)).await
         }
     });
-    let job = app.store.submit(job.await?, idempotency.as_ref()).await?;
+    let job = app.store.submit(job.await?, &annotations, idempotency.as_ref()).await?;
     tracing::info!(job_id = job.id, "job queued");
     Ok(job)
 }
@@ -95,14 +94,19 @@ async fn check_queue(app: &App) -> Result<(), Problem> {
 
 async fn read_parts(app: &App, request: Request) -> Result<(Upload, Parts), Problem> {
     let (head, body) = request.into_parts();
-    let (upload, body) = app.intake.admit(body).await?;
+    if head.headers.get(header::CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
+        let detail = "a job's body cannot be compressed; gzip the files in a form, or upload them to /graphs";
+        let problem = Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_encoding", detail);
+        return Err(problem.in_field("Content-Encoding"));
+    }
+    let (mut upload, body) = app.intake.admit(body)?;
     let media_type =
         head.headers.get(header::CONTENT_TYPE).map(|value| value.as_bytes().to_ascii_lowercase());
     let parts = if media_type.is_some_and(|media_type| media_type.starts_with(b"multipart/")) {
         let form = Multipart::from_request(Request::from_parts(head, body), &()).await;
-        Parts::from_form(form.map_err(Problem::malformed)?).await?
+        Parts::from_form(form.map_err(Problem::malformed)?, &mut upload.spool).await?
     } else {
-        let body = read_body(body).await?;
+        let body = upload.spool.store_body(body).await?;
         upload.scan(body.len(), move || Parts::from_json(&body)).await?
     };
     Ok((upload, parts))

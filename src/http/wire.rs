@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::job::{Evaluation, Settings, Summary};
-use crate::store::{Description, Failure, GraphRecord, JobRecord, Progress, Status};
+use crate::store::{Annotations, Description, Failure, GraphRecord, JobRecord, Progress, Status, WebhookStatus};
 
 /// A stored graph.
 #[derive(Serialize, ToSchema)]
@@ -35,6 +35,11 @@ pub struct Job {
     pub id: String,
     /// Where the job is in its life.
     status: Status,
+    #[serde(flatten)]
+    #[schema(inline)]
+    annotations: Annotations,
+    /// Set if it has a `webhook`.
+    webhook_status: Option<WebhookStatus>,
     /// The source graph's id.
     #[schema(example = "01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b")]
     source: String,
@@ -71,6 +76,8 @@ impl From<JobRecord> for Job {
         Self {
             id: job.id,
             status: job.status,
+            annotations: job.annotations,
+            webhook_status: job.webhook_status,
             source,
             target,
             options: job.options,

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::blobs::Staged;
 use super::database::{Statement, Transaction, commit};
-use super::{Error, LAST_ID, Result, Store, blocking, new_id};
+use super::{Error, Idempotency, LAST_ID, Result, Store, blocking, new_id};
 use crate::formats::Reading;
 use crate::graph::{Graph, codec};
 
@@ -104,13 +104,34 @@ pub(super) struct StagedGraph {
 }
 
 impl Store {
-    pub async fn add_graph(&self, new: NewGraph) -> Result<GraphRecord> {
+    /// Stores a graph, or returns the one that its key already has.
+    pub async fn add_graph(&self, new: NewGraph, idempotency: Option<&Idempotency>) -> Result<GraphRecord> {
         let staged = self.stage_graph(new).await?;
         let mut transaction = self.db.begin().await?;
         let record = self.insert_graph(&mut transaction, &staged, false).await?;
+        if let Some(given @ Idempotency { key, fingerprint }) = idempotency {
+            let claim = self.db.query("UPDATE graphs SET idempotency_key = $2, fingerprint = $3 WHERE id = $1");
+            match claim.bind(&record.id).bind(key).bind(fingerprint).execute(&mut *transaction).await {
+                // A retry of the same request got there first.
+                Err(sqlx::Error::Database(error)) if error.is_unique_violation() => {
+                    transaction.rollback().await?;
+                    return self.graph_for_key(given).await?.ok_or(Error::NotFound("graph"));
+                }
+                outcome => outcome?,
+            };
+        }
         commit(transaction, "upload").await?;
         self.cache_graph(staged);
         Ok(record)
+    }
+
+    /// The graph that an earlier upload with this key made. It counts as uploaded now, for retention.
+    pub async fn graph_for_key(&self, Idempotency { key, fingerprint }: &Idempotency) -> Result<Option<GraphRecord>> {
+        let touch = "UPDATE graphs SET used_at = {now} WHERE idempotency_key = $1
+            RETURNING id, description, created_at, fingerprint";
+        let Some(row) = self.db.query(touch).bind(key).fetch_all(&self.db.writers).await?.pop() else { return Ok(None) };
+        let is_retry = row.try_get::<&str, _>("fingerprint")? == fingerprint;
+        if is_retry { GraphRecord::read(&row).map(Some) } else { Err(Error::KeyReused) }
     }
 
     pub(super) async fn stage_graph(&self, new: NewGraph) -> Result<StagedGraph> {

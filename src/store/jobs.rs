@@ -7,7 +7,7 @@ use sqlx::any::AnyRow;
 use utoipa::ToSchema;
 
 use super::database::commit;
-use super::{Error, LAST_ID, Result, Store, blocking, fault, packing};
+use super::{Annotations, Error, LAST_ID, Result, Store, WebhookStatus, blocking, fault, packing};
 use crate::job::{Aligned, Indexed, Report, Settings};
 
 /// Where a job is in its life. The last three are final.
@@ -66,6 +66,8 @@ pub struct Failure {
 pub struct JobRecord {
     pub id: String,
     pub status: Status,
+    pub annotations: Annotations,
+    pub webhook_status: Option<WebhookStatus>,
     /// The ids of the source and the target.
     pub graphs: [String; 2],
     /// With defaults filled in.
@@ -82,7 +84,8 @@ pub struct JobRecord {
 }
 
 pub(super) const COLUMNS: &str =
-    "id, status, source, target, options, attempts, phase, iteration, matched, total,
+    "id, status, name, metadata, webhook, webhook_status,
+    source, target, options, attempts, phase, iteration, matched, total,
     report, failure, created_at, started_at, finished_at, result_blob";
 
 impl JobRecord {
@@ -92,6 +95,8 @@ impl JobRecord {
         Ok(Self {
             id: row.try_get("id")?,
             status: status.ok_or_else(|| Error::Corrupt("a job has an unknown status".into()))?,
+            annotations: Annotations::read(row)?,
+            webhook_status: row.try_get::<Option<&str>, _>("webhook_status")?.and_then(WebhookStatus::named),
             graphs: [row.try_get("source")?, row.try_get("target")?],
             options: json(row, "options")?,
             attempts: count(row, "attempts")?,
@@ -109,6 +114,14 @@ impl JobRecord {
             result_blob: row.try_get("result_blob")?,
         })
     }
+}
+
+/// Which jobs to list.
+pub struct JobFilter {
+    pub status: Option<Status>,
+    pub name: Option<String>,
+    /// The id of its source or its target.
+    pub graph: Option<String>,
 }
 
 pub(super) fn count(row: &AnyRow, column: &str) -> Result<u32> {
@@ -133,13 +146,24 @@ impl Store {
     /// Newest first.
     pub async fn list_jobs(
         &self,
-        status: Option<Status>,
+        JobFilter { status, name, graph }: JobFilter,
         before: Option<&str>,
         limit: usize,
     ) -> Result<Vec<JobRecord>> {
-        let filter = status.map(|status| format!("AND status = '{}'", status.name())).unwrap_or_default();
+        let given = [
+            ("status = ?", status.map(|status| status.name().to_owned())),
+            ("name = ?", name),
+            ("(source = ? OR target = ?)", graph),
+        ];
+        let (mut filter, mut values) = (String::new(), Vec::new());
+        for (condition, value) in given {
+            let Some(value) = value else { continue };
+            filter += &format!(" AND {}", condition.replace('?', &format!("${}", 3 + values.len())));
+            values.push(value);
+        }
         let select = format!("SELECT {COLUMNS} FROM jobs WHERE id < $1 {filter} ORDER BY id DESC LIMIT $2");
         let select = self.db.query(&select).bind(before.unwrap_or(LAST_ID)).bind(limit as i64);
+        let select = values.into_iter().fold(select, |select, value| select.bind(value));
         select.fetch_all(&self.db.readers).await?.iter().map(JobRecord::read).collect()
     }
 

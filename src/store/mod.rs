@@ -3,6 +3,7 @@
 //! The database is the only state. The cache holds only what never changes, and signals only
 //! save a wait: whoever listens for one also looks again after [`RECHECK`].
 
+mod annotations;
 mod blobs;
 mod cache;
 mod database;
@@ -15,14 +16,17 @@ mod queue;
 mod retention;
 mod signals;
 mod submit;
+mod webhooks;
 
+pub use annotations::Annotations;
 pub use database::Location;
 pub use graphs::{Description, DroppedEdges, GraphRecord, NewGraph};
 pub use iterations::IterationRecord;
-pub use jobs::{Failure, JobRecord, Progress, Status};
-pub use queue::{Claim, Ending, Lane, Lease, Room, StagedResult, Update};
+pub use jobs::{Failure, JobFilter, JobRecord, Progress, Status};
+pub use queue::{Capacity, Claim, Ending, Lane, Lease, StagedResult, Update};
 pub use signals::{RECHECK, Subscription, Topic};
 pub use submit::{Idempotency, JobGraph, NewJob};
+pub use webhooks::WebhookStatus;
 
 use std::sync::Arc;
 
@@ -36,7 +40,7 @@ use signals::Signals;
 pub enum Error {
     #[error("there is no such {0}")]
     NotFound(&'static str),
-    #[error("a job needs this graph; delete the job first")]
+    #[error("a job needs this graph; delete its jobs first, which GET /jobs?graph=ID lists")]
     GraphInUse,
     #[error("this Idempotency-Key was used for a different request")]
     KeyReused,
@@ -105,7 +109,10 @@ impl Store {
         let store = Self { db, cache: Arc::new(Cache::new(cache_bytes)), signals: Arc::default() };
         match location {
             Location::Postgres(url) => store.relay_signals(url).await,
-            Location::Sqlite(_) => store.expire_loose_blobs().await?,
+            Location::Sqlite(_) => {
+                store.expire_loose_blobs().await?;
+                store.make_webhooks_due().await?;
+            }
         }
         Ok(store)
     }

@@ -9,13 +9,17 @@ use sqlx::Row;
 use super::blobs::Staged;
 use super::database::{Statement, commit};
 use super::iterations::Packed;
-use super::jobs::{count, json};
+use super::jobs::count;
 use super::{Error, Failure, Result, Store, Topic, blocking, fault, new_id, packing};
 use crate::align::{self, Plan};
 use crate::job::{ByteSize, Evidence, Indexed, Report, Settings};
 
 /// True of a job's row while the lease in `$1` and `$2` holds.
 const HELD: &str = "id = $1 AND attempts = $2 AND status = 'running'";
+
+/// The version of the jobs that this release queues, and the highest that it runs. Raise it in any
+/// release that adds an option or changes a stored form.
+pub(super) const JOB_VERSION: u32 = 2;
 
 /// After this many crashes a job is a suspect. A process runs one suspect at a time, alone in its
 /// lane, so that the job that kills it takes no neighbour along.
@@ -46,11 +50,16 @@ impl Lane {
             Self::Large => "large",
         }
     }
+
+    /// Workers of release 0.1 ask for [`Lane::name`], and must find nothing.
+    pub(super) fn stored_name(self) -> String {
+        format!("{}_jobs", self.name())
+    }
 }
 
 /// What a worker can take on.
 #[derive(Clone, Copy, Debug)]
-pub struct Room {
+pub struct Capacity {
     /// Larger jobs are left to other workers.
     pub most_bytes: u64,
     /// What running jobs leave free; `None` when the lane is idle.
@@ -69,7 +78,8 @@ pub struct Lease {
 pub struct Claim {
     pub lease: Lease,
     pub graphs: [String; 2],
-    pub settings: Settings,
+    /// `None` if they hold anything that this release does not know.
+    pub settings: Option<Settings>,
     pub memory_bytes: u64,
     /// Nothing else may join its lane while it runs.
     pub suspect: bool,
@@ -115,25 +125,32 @@ pub enum Ending {
 impl Store {
     /// Takes the lane's oldest job. If that one must wait for memory nothing overtakes it, or a
     /// stream of lesser jobs could keep it waiting for ever.
-    pub async fn claim(&self, lane: Lane, room: Room, lease: Duration) -> Result<Option<Claim>> {
-        const WAITING: &str = "status = 'queued' AND lane = $2 AND memory_bytes <= $3 AND crashes < $6";
-        const FITS: &str = "($4 < 0 OR (memory_bytes <= $4 AND crashes < $5))";
+    pub async fn claim(&self, lane: Lane, room: Capacity, lease: Duration) -> Result<Option<Claim>> {
+        // Booleans are bound as numbers, which both engines compare alike.
+        let (lease_time, lane_name, most_bytes, free_bytes, is_idle, takes_suspect) =
+            ("$1", "$2", "$3", "$4", "$5 = 1", "$6 = 1");
+        let is_trusted = format!("crashes < {SUSPECT_CRASHES}");
+        let waiting = format!(
+            "status = 'queued' AND lane = {lane_name} AND version <= {JOB_VERSION}
+                AND memory_bytes <= {most_bytes} AND ({takes_suspect} OR {is_trusted})"
+        );
+        let fits = format!("(memory_bytes <= {free_bytes} AND {is_trusted})");
+        let first_fits = format!("(SELECT {fits} FROM jobs WHERE {waiting} ORDER BY id LIMIT 1)");
         // Locks only a row that it takes: an idle worker would skip one that is locked in vain.
         let update = format!(
             "UPDATE jobs SET status = 'running', phase = 'loading', attempts = attempts + 1,
-                started_at = {{now}}, lease_until = {{now}} + $1
-            WHERE id = (SELECT id FROM jobs WHERE {WAITING} AND {FITS}
-                AND ($4 < 0 OR (SELECT {FITS} FROM jobs WHERE {WAITING} ORDER BY id LIMIT 1))
+                started_at = {{now}}, lease_until = {{now}} + {lease_time}
+            WHERE id = (SELECT id FROM jobs WHERE {waiting} AND ({is_idle} OR {fits} AND {first_fits})
                 ORDER BY id LIMIT 1 {{skip_locked}})
             RETURNING id, attempts, crashes, source, target, settings, memory_bytes, evidence_blob"
         );
         let update = (self.db.query(&update))
             .bind(lease.as_millis() as i64)
-            .bind(lane.name())
+            .bind(lane.stored_name())
             .bind(i64::try_from(room.most_bytes).unwrap_or(i64::MAX))
-            .bind(room.free_bytes.map_or(-1, |bytes| bytes as i64))
-            .bind(i64::from(SUSPECT_CRASHES))
-            .bind(if room.takes_suspect { i64::MAX } else { SUSPECT_CRASHES.into() });
+            .bind(room.free_bytes.unwrap_or_default() as i64)
+            .bind(i64::from(room.free_bytes.is_none()))
+            .bind(i64::from(room.takes_suspect));
         let Some(row) = update.fetch_all(&self.db.writers).await?.pop() else { return Ok(None) };
         fault::point(format_args!("after-claim"));
         let lease = Lease { job: row.try_get("id")?, attempt: count(&row, "attempts")? };
@@ -141,7 +158,7 @@ impl Store {
         Ok(Some(Claim {
             lease,
             graphs: [row.try_get("source")?, row.try_get("target")?],
-            settings: json(&row, "settings")?,
+            settings: understood(row.try_get("settings")?),
             memory_bytes: row.try_get::<i64, _>("memory_bytes")? as u64,
             suspect: count(&row, "crashes")? >= SUSPECT_CRASHES,
             evidence_blob: row.try_get("evidence_blob")?,
@@ -271,6 +288,14 @@ impl Store {
         self.signal(&[Topic::Changed(&lease.job), Topic::Queued(Lane::Small), Topic::Queued(Lane::Large)]);
         Ok(())
     }
+}
+
+/// `Settings` alone would pass over an option that it does not know.
+fn understood(settings: &str) -> Option<Settings> {
+    let given: serde_json::Map<_, _> = serde_json::from_str(settings).ok()?;
+    let settings = serde_json::from_str(settings).ok()?;
+    let kept = serde_json::to_value(&settings).ok()?;
+    given.keys().all(|name| kept.get(name).is_some()).then_some(settings)
 }
 
 fn lapsed(all: bool) -> &'static str {

@@ -9,13 +9,14 @@ use super::{Error, Result, Store};
 const BATCH: usize = 500;
 
 impl Store {
-    /// Deletes the jobs that ended more than `period` ago, then the graphs that no job has used for
-    /// as long. Returns how many of each. [`Store::sweep`] frees the space.
+    /// Deletes the jobs that ended more than `period` ago and owe no webhook, then the graphs that no
+    /// job has used for as long. Returns how many of each. [`Store::sweep`] frees the space.
     pub async fn expire(&self, period: Duration) -> Result<[usize; 2]> {
         const IDLE: &str = "used_at < {now} - $1 AND NOT EXISTS (SELECT 1 FROM jobs WHERE source = graphs.id)
             AND NOT EXISTS (SELECT 1 FROM jobs WHERE target = graphs.id)";
+        const OLD: &str = "jobs WHERE finished_at < {now} - $1 AND coalesce(webhook_status, '') <> 'pending'";
         let (period, mut deleted) = (i64::try_from(period.as_millis()).unwrap_or(i64::MAX), [0, 0]);
-        while let Some(jobs) = self.expired("jobs WHERE finished_at < {now} - $1", period).await? {
+        while let Some(jobs) = self.expired(OLD, period).await? {
             for id in jobs {
                 deleted[0] += counted(self.remove_job(&id, false).await)?;
             }

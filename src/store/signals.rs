@@ -31,6 +31,8 @@ pub enum Topic<'a> {
     Changed(&'a str),
     /// This job finished or was deleted.
     Ended(&'a str),
+    /// Some job did.
+    AnyEnded,
 }
 
 impl Topic<'_> {
@@ -39,6 +41,7 @@ impl Topic<'_> {
             Self::Queued(lane) => format!("queued:{}", lane.name()),
             Self::Changed(job) => format!("changed:{job}"),
             Self::Ended(job) => format!("ended:{job}"),
+            Self::AnyEnded => "ended".into(),
         }
     }
 }
@@ -110,7 +113,7 @@ impl Store {
     }
 
     pub(super) fn signal_end(&self, job: &str) {
-        self.signal(&[Topic::Changed(job), Topic::Ended(job)]);
+        self.signal(&[Topic::Changed(job), Topic::Ended(job), Topic::AnyEnded]);
     }
 
     /// Exchanges signals with other processes from now on.

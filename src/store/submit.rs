@@ -4,7 +4,8 @@ use sqlx::Row;
 
 use super::database::commit;
 use super::jobs::COLUMNS;
-use super::{Error, JobRecord, Lane, NewGraph, Result, Store, Topic, blocking, new_id, packing};
+use super::queue::JOB_VERSION;
+use super::{Annotations, Error, JobRecord, Lane, NewGraph, Result, Status, Store, Topic, blocking, new_id, packing};
 use crate::job::{Evidence, Settings};
 
 pub enum JobGraph {
@@ -34,7 +35,7 @@ pub struct NewJob {
 
 impl Store {
     /// Queues a job, or returns the one that its key already has.
-    pub async fn submit(&self, job: NewJob, idempotency: Option<&Idempotency>) -> Result<JobRecord> {
+    pub async fn submit(&self, job: NewJob, annotations: &Annotations, idempotency: Option<&Idempotency>) -> Result<JobRecord> {
         self.db.check_room(0)?;
         let (mut graph_ids, mut inline) = (Vec::new(), Vec::new());
         for graph in job.graphs {
@@ -62,8 +63,8 @@ impl Store {
         }
         let insert = format!(
             "INSERT INTO jobs (id, source, target, settings, options, evidence_blob, lane, memory_bytes, total,
-                idempotency_key, fingerprint, status, created_at)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 'queued', {{now}})
+                idempotency_key, fingerprint, status, version, created_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 'queued', {JOB_VERSION}, {{now}})
             ON CONFLICT DO NOTHING RETURNING {COLUMNS}"
         );
         let inserted = (self.db.query(&insert))
@@ -73,7 +74,7 @@ impl Store {
             .bind(serde_json::to_string(&job.settings)?)
             .bind(serde_json::to_string(&job.options)?)
             .bind(evidence.as_ref().map(|blob| blob.id.clone()))
-            .bind(job.lane.name())
+            .bind(job.lane.stored_name())
             .bind(job.memory_bytes as i64)
             .bind(job.total as i64)
             .bind(idempotency.map(|given| given.key.clone()))
@@ -84,23 +85,35 @@ impl Store {
         else {
             // A retry of the same request got there first.
             transaction.rollback().await?;
-            return self.job_for_key(idempotency).await?.ok_or(Error::NotFound("job"));
+            return self.keyed_job(idempotency).await?.filter(|first| first.1).map(|first| first.0).ok_or(Error::KeyReused);
         };
+        let row = self.annotate(&mut transaction, row.try_get("id")?, annotations).await?.unwrap_or(row);
         commit(transaction, "submit").await?;
         inline.into_iter().for_each(|graph| self.cache_graph(graph));
         self.signal(&[Topic::Queued(job.lane)]);
         JobRecord::read(&row)
     }
 
-    /// The job that an earlier request with this key made.
-    pub async fn job_for_key(&self, idempotency: Option<&Idempotency>) -> Result<Option<JobRecord>> {
+    /// The job that an earlier request with this key made. One that failed or was cancelled gives
+    /// up its key, so that running a pipeline's step again runs the job again.
+    pub async fn job_for_key(&self, idempotency: &Idempotency) -> Result<Option<JobRecord>> {
+        match self.keyed_job(Some(idempotency)).await? {
+            Some((job, _)) if matches!(job.status, Status::Failed | Status::Cancelled) => {
+                let release = self.db.query("UPDATE jobs SET idempotency_key = NULL WHERE id = $1");
+                release.bind(job.id).execute(&self.db.writers).await?;
+                Ok(None)
+            }
+            Some((_, false)) => Err(Error::KeyReused),
+            found => Ok(found.map(|(job, _)| job)),
+        }
+    }
+
+    /// The job that has the key, and whether it has the fingerprint too.
+    async fn keyed_job(&self, idempotency: Option<&Idempotency>) -> Result<Option<(JobRecord, bool)>> {
         let Some(Idempotency { key, fingerprint }) = idempotency else { return Ok(None) };
         let select =
             self.db.query(&format!("SELECT {COLUMNS}, fingerprint FROM jobs WHERE idempotency_key = $1"));
         let Some(row) = select.bind(key).fetch_optional(&self.db.readers).await? else { return Ok(None) };
-        if row.try_get::<&str, _>("fingerprint")? != fingerprint {
-            return Err(Error::KeyReused);
-        }
-        JobRecord::read(&row).map(Some)
+        Ok(Some((JobRecord::read(&row)?, row.try_get::<&str, _>("fingerprint")? == fingerprint)))
     }
 }

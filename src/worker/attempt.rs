@@ -81,9 +81,12 @@ impl Attempt<'_> {
             let remedy = "raise --job-memory and submit it again";
             return Ok(failed("job_too_large", job::Refusal::TooLarge { needed, allowed, remedy }));
         }
+        let Some(settings) = self.claim.settings.clone() else {
+            return Ok(failed("invalid_job", "the job has an option that this release does not know"));
+        };
         let [source, target] = self.persist(|| store.graph_pair(&self.claim.graphs)).await?;
         let evidence = self.persist(|| store.evidence(self.claim)).await?;
-        let (settings, mailbox) = (self.claim.settings.clone(), self.mailbox.clone());
+        let mailbox = self.mailbox.clone();
         let align = move || {
             let seed = settings.random_seed.unwrap_or_default();
             fault::point(format_args!("seed-{seed}"));

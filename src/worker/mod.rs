@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use crate::job::ByteSize;
-use crate::store::{self, Claim, Lane, Lease, Room, Store, Topic};
+use crate::store::{self, Capacity, Claim, Lane, Lease, Store, Topic};
 
 /// How long a call that moves little data may take, and how long one that moves a graph or a result.
 const SHORT_CALL: Duration = Duration::from_secs(30);
@@ -94,7 +94,7 @@ impl Worker {
     /// `used` is the memory of the lane's running jobs, if it has any.
     async fn claim(&self, lane: Lane, used: Option<u64>) -> Option<Claim> {
         let _turn = self.claiming.lock().await;
-        let room = Room {
+        let room = Capacity {
             // With no other worker to leave it to, a job that is too large is taken, and fails.
             most_bytes: if self.store.is_shared() { self.config.job_memory.0 } else { u64::MAX },
             free_bytes: used.map(|used| self.memory(lane).saturating_sub(used)),

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::store::Lane;
 
 /// How readily a pool's threads yield to others. Requests come before all of them.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Priority {
     High,
     Low,
@@ -26,8 +26,8 @@ impl Priority {
             Self::High => 1,
             Self::Low => 5,
         };
-        // SAFETY: the call takes no pointer. On Linux it affects only this thread.
-        unsafe { libc::nice(niceness) };
+        // On Linux this affects only the calling thread.
+        let _ = rustix::process::nice(niceness);
     }
 
     #[cfg(not(target_os = "linux"))]
@@ -39,7 +39,7 @@ impl Priority {
 #[error("iteralign hit a bug; the server's log has the details")]
 pub struct Panicked;
 
-pub struct Pool(rayon::ThreadPool);
+pub struct Pool(rayon::ThreadPool, Priority);
 
 impl Pool {
     pub fn new(name: &'static str, threads: usize, priority: Priority) -> Self {
@@ -49,7 +49,7 @@ impl Pool {
             .start_handler(move |_| priority.apply_to_thread())
             // Without a handler, a panic in a task that the work spawns would abort the process.
             .panic_handler(drop);
-        Self(builder.build().expect("the system lets the process start threads"))
+        Self(builder.build().expect("the system lets the process start threads"), priority)
     }
 
     pub async fn run<T: Send + 'static>(
@@ -57,9 +57,24 @@ impl Pool {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Panicked> {
         let (sender, receiver) = tokio::sync::oneshot::channel();
-        let span = tracing::Span::current();
-        self.0.spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| span.in_scope(work))))));
+        let (span, is_large) = (tracing::Span::current(), self.1 == Priority::Low);
+        self.0.spawn(move || {
+            let outcome = catch_unwind(AssertUnwindSafe(|| span.in_scope(work)));
+            if is_large {
+                return_freed_memory();
+            }
+            drop(sender.send(outcome));
+        });
         receiver.await.ok().and_then(Result::ok).ok_or(Panicked)
+    }
+}
+
+/// glibc keeps what each thread frees for that thread, so work done in turn would add up.
+pub fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call takes no pointer, and may be made from any thread.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
 

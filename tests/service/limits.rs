@@ -118,13 +118,16 @@ fn waiting_is_limited_but_never_hides_a_new_job() {
     let job = server.submit(&small_job());
     let mut follower = open(&server, &format!("GET {job}/events HTTP/1.1\r\n\r\n"));
     follower.read_exact(&mut [0]).unwrap();
-    let wait = || server.send("GET", &job, &[("Prefer", "wait=0.01")], "");
-    wait().problem(429, "too_many_waiting");
+    assert_eq!(server.send("GET", &job, &[("Prefer", "wait=600")], "").expect(200)["status"], "queued");
     server.get(&format!("{job}/events")).problem(429, "too_many_waiting");
     assert_eq!(
         server.post_job(&small_job(), &[("Prefer", "wait=600")]).expect(202)["status"],
         json!("queued")
     );
     drop(follower);
-    eventually("the place is free", || (wait().status == 200).then_some(()));
+    eventually("the place is free", || {
+        let mut status = [0; b"HTTP/1.1 200".len()];
+        open(&server, &format!("GET {job}/events HTTP/1.1\r\n\r\n")).read_exact(&mut status).unwrap();
+        status.ends_with(b"200").then_some(())
+    });
 }

@@ -22,7 +22,7 @@ fn every_file_of_the_page_is_in_the_binary() {
         let path = format!("/{}", file.strip_prefix(&web).unwrap().display());
         assert!(
             server.get(&path).text == fs::read_to_string(&file).unwrap(),
-            "add {path} to src/http/page.rs"
+            "{path}"
         );
     }
     server.get("/assets/missing.js").problem(404, "not_found");
