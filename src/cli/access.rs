@@ -6,7 +6,8 @@ use clap::builder::{BoolishValueParser, TypedValueParser};
 use clap::{ArgAction, Args};
 
 use super::{Exit, Failure};
-use crate::http;
+use crate::http::{self, Digests};
+use crate::webhooks::Origins;
 
 #[derive(Args)]
 #[command(next_help_heading = "Access")]
@@ -16,6 +17,10 @@ pub struct Access {
     #[arg(long, env = "ITERALIGN_API_KEYS", hide_env_values = true, value_name = "KEYS")]
     #[arg(allow_hyphen_values = true)]
     api_keys: Option<String>,
+    /// Keys that may read everything and change nothing, such as Prometheus's
+    #[arg(long, env = "ITERALIGN_READ_ONLY_KEYS", hide_env_values = true, value_name = "KEYS")]
+    #[arg(allow_hyphen_values = true)]
+    read_only_keys: Option<String>,
     /// Without keys, listen beyond loopback all the same: whoever can connect can read and delete every job
     #[arg(long, env = "ITERALIGN_ALLOW_ANONYMOUS", action = ArgAction::SetTrue, value_parser = switch)]
     allow_anonymous: bool,
@@ -26,18 +31,23 @@ pub struct Access {
 
 impl Access {
     /// The addresses that `listen` stands for, and who may call them.
-    pub fn guard(&self, listen: &str) -> Result<(Vec<SocketAddr>, http::Access), Failure> {
+    pub fn guard(&self, listen: &str, cors_origins: &Origins) -> Result<(Vec<SocketAddr>, http::Access), Failure> {
         let addresses: Vec<_> = listen
             .to_socket_addrs()
             .map_err(|error| Exit::System.because(format!("cannot listen on {listen}: {error}")))?
             .collect();
-        let keys = self.api_keys.iter().flat_map(|keys| keys.split(','));
-        let keys = keys.map(str::trim).filter(|key| !key.is_empty());
-        if keys.clone().any(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
-            return Err(Exit::Usage.because("--api-keys: keys are ASCII with no spaces, separated by commas"));
+        let (full, read_only) = (keys(&self.api_keys, "--api-keys")?, keys(&self.read_only_keys, "--read-only-keys")?);
+        // A secret that is missing usually arrives as an empty variable.
+        let is_blank = self.api_keys.is_some() && full.is_empty()
+            || self.read_only_keys.is_some() && read_only.is_empty() && full.is_empty();
+        if is_blank {
+            return Err(Exit::Usage.because(
+                "ITERALIGN_API_KEYS or ITERALIGN_READ_ONLY_KEYS is set but holds no key; give it one, or unset \
+                it to run without keys (--api-keys, --read-only-keys, --allow-anonymous)",
+            ));
         }
-        if keys.clone().next().is_some() {
-            return Ok((addresses, http::Access::keys(keys)));
+        if !full.is_empty() || !read_only.is_empty() {
+            return Ok((addresses, http::Access::Keys { full: Digests::of(&full), read_only: Digests::of(&read_only) }));
         }
         if !self.allow_anonymous && !addresses.iter().all(|address| address.ip().to_canonical().is_loopback())
         {
@@ -48,7 +58,15 @@ impl Access {
         }
         let name = |host: &String| host.split(':').next().unwrap_or_default().trim().to_owned();
         let hosts = self.allowed_hosts.iter().map(name).collect();
-        Ok((addresses, http::Access::Anonymous { hosts, private_names: self.allow_anonymous }))
+        Ok((addresses, http::Access::Anonymous { hosts, private_names: self.allow_anonymous, origins: cors_origins.texts() }))
+    }
+}
+
+fn keys<'a>(list: &'a Option<String>, flag: &str) -> Result<Vec<&'a str>, Failure> {
+    let keys = list.iter().flat_map(|keys| keys.split(',')).map(str::trim).filter(|key| !key.is_empty());
+    match keys.clone().all(|key| key.bytes().all(|byte| byte.is_ascii_graphic())) {
+        true => Ok(keys.collect()),
+        false => Err(Exit::Usage.because(format!("{flag}: keys are ASCII with no spaces, separated by commas"))),
     }
 }
 

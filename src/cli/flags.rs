@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 
+use super::database::Database;
 use crate::job::{ByteSize, default_job_memory};
 use crate::{formats, worker};
 
@@ -75,10 +76,8 @@ pub enum LogFormat {
 
 #[derive(Args)]
 pub struct Service {
-    /// sqlite://PATH, which is created if need be, or postgres://USER:PASSWORD@HOST/DATABASE
-    #[arg(long, env = "ITERALIGN_DATABASE", hide_env_values = true, value_name = "URL")]
-    #[arg(default_value = "sqlite://iteralign.db")]
-    pub database: String,
+    #[command(flatten)]
+    pub database: Database,
     /// How many large jobs run at once; as many small ones run beside them. 0 runs none
     #[arg(long, env = "ITERALIGN_WORKERS", value_name = "N", default_value_t = 2)]
     workers: usize,
@@ -90,6 +89,15 @@ pub struct Service {
     #[arg(long, env = "ITERALIGN_MAX_ATTEMPTS", value_name = "N", default_value_t = 5)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     max_attempts: u32,
+    /// End any job after this long, with its best alignment so far [default: no limit]
+    #[arg(long, env = "ITERALIGN_MAX_JOB_SECONDS", value_name = "SECONDS", value_parser = positive_seconds)]
+    max_job_seconds: Option<Duration>,
+    /// How long a job that is too large for every worker waits for a larger one, before it fails
+    #[arg(long, env = "ITERALIGN_UNFIT_TIMEOUT_SECONDS", value_name = "SECONDS", default_value_t = 300)]
+    unfit_timeout_seconds: u32,
+    /// After SIGTERM, how long running jobs may go on before they are requeued
+    #[arg(long, env = "ITERALIGN_DRAIN_SECONDS", value_name = "SECONDS", default_value_t = 0)]
+    pub drain_seconds: u32,
     /// Delete jobs this many days after they end, and graphs that no job has used for as long
     /// [default: keep everything]
     #[arg(long, env = "ITERALIGN_RETENTION_DAYS", value_name = "DAYS", value_parser = days)]
@@ -111,6 +119,11 @@ fn days(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a number of days above 0; leave it out to keep everything")
 }
 
+fn positive_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse::<f64>().ok().filter(|seconds| (0.001..1e9).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0; leave it out for no limit")
+}
+
 impl Service {
     pub fn worker_config(&self, uploads: ByteSize) -> worker::Config {
         worker::Config {
@@ -120,6 +133,8 @@ impl Service {
             lease: Duration::from_secs(self.lease_seconds.into()),
             max_attempts: self.max_attempts,
             retention: self.retention_days,
+            time_limit: self.max_job_seconds,
+            unfit_timeout: Duration::from_secs(self.unfit_timeout_seconds.into()),
         }
     }
 }

@@ -2,12 +2,15 @@
 
 mod access;
 mod align;
+mod database;
 mod flags;
 mod health;
+mod logging;
 mod output;
 mod progress;
 mod serve_limits;
 mod service;
+mod signals;
 mod webhooks;
 
 use std::fmt::Display;
@@ -32,9 +35,13 @@ enum Command {
     /// Run the HTTP API and its workers
     Serve(Box<service::Serve>),
     /// Run workers alone, for the jobs in a PostgreSQL database
-    Worker(service::Work),
+    Worker(Box<service::Work>),
     /// Exit with 0 if the server on this machine is ready, and 1 if not
     Health(health::Health),
+    /// Copy a SQLite database, also while a server is using it
+    Backup(database::Backup),
+    /// Create or upgrade the database's tables, and exit
+    Migrate(database::Database),
 }
 
 /// The exit codes other than 0.
@@ -61,8 +68,10 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Align(command) => command.run(),
         Command::Serve(command) => service::serve(*command),
-        Command::Worker(command) => service::work(command),
+        Command::Worker(command) => service::work(*command),
         Command::Health(command) => command.run(),
+        Command::Backup(command) => command.run(),
+        Command::Migrate(database) => database.migrate(),
     };
     let Err(Failure(exit, reason)) = outcome else { return ExitCode::SUCCESS };
     say(format_args!("error: {reason}"));

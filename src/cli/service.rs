@@ -1,25 +1,27 @@
 //! `iteralign serve` and `iteralign worker`
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use clap::Args;
 use futures_util::future::{FutureExt, OptionFuture, join};
 use tokio::net::{TcpListener, TcpSocket};
-use tokio_util::sync::CancellationToken;
-use tracing_subscriber::EnvFilter;
 
 use super::access::Access;
-use super::flags::{LogFormat, Service};
+use super::flags::Service;
+use super::logging;
 use super::serve_limits::ServeLimits;
+use super::signals::StopSignals;
 use super::webhooks::Webhooks;
 use super::{Exit, Failure};
 use crate::job::ByteSize;
 use crate::store::{Location, Store};
+use crate::webhooks::Origins;
+use crate::worker::Shutdown;
 use crate::{http, worker};
 
-/// How long requests may take to finish, and jobs to be handed back, after SIGTERM.
+/// How long requests may take to finish, and jobs to be requeued, once the process has drained.
 const GRACE: Duration = Duration::from_secs(3);
 const MOST_CACHE_BYTES: u64 = 512 << 20;
 
@@ -28,6 +30,12 @@ pub struct Serve {
     /// The address of the API. Port 0 takes any free port
     #[arg(long, env = "ITERALIGN_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:8080")]
     listen: String,
+    /// The path that a proxy serves the API under, such as /align
+    #[arg(long, env = "ITERALIGN_PATH_PREFIX", value_name = "PATH")]
+    path_prefix: Option<http::PathPrefix>,
+    /// The origins whose web pages may call the API, such as https://app.example.org, separated by commas
+    #[arg(long, env = "ITERALIGN_CORS_ORIGINS", value_name = "ORIGINS")]
+    cors_origins: Option<Origins>,
     #[command(flatten)]
     service: Service,
     #[command(flatten)]
@@ -49,17 +57,20 @@ pub struct Work {
     access: Access,
 }
 
-pub fn serve(Serve { listen, service, access, limits, webhooks }: Serve) -> Result<(), Failure> {
-    let (addresses, access) = access.guard(&listen)?;
+pub fn serve(command: Serve) -> Result<(), Failure> {
+    let Serve { listen, path_prefix, cors_origins, service, access, limits, webhooks } = command;
+    let cors_origins = cors_origins.unwrap_or_default();
+    let (addresses, access) = access.guard(&listen, &cors_origins)?;
     let sender = webhooks.sender()?;
     tempfile::tempfile().map_err(|error| {
         let folder = std::env::temp_dir();
         Exit::System.because(format!("uploads need a folder to write in; set TMPDIR ({}: {error})", folder.display()))
     })?;
     allow_all_descriptors();
-    run(&service, location(&service)?, limits.upload_memory(), async |store, workers, stop| {
-        let config = limits.http_config(&workers, webhooks.origins());
-        let router = http::router(store.clone(), config, access, stop.clone());
+    run(&service, service.database.location()?, limits.upload_memory(), access.mode(), async |store, workers, shutdown| {
+        let config = limits.http_config(&workers, webhooks.origins(), cors_origins);
+        let stop = shutdown.stop.clone();
+        let router = http::router(store.clone(), config, access, path_prefix.unwrap_or_default(), shutdown);
         let api = http::serve(bind(&listen, &addresses)?, router, limits.clients(), stop.clone());
         let webhooks = OptionFuture::from(sender.map(|sender| sender.run(store, http::job_json, stop)));
         Ok(join(api, webhooks).map(drop))
@@ -68,17 +79,17 @@ pub fn serve(Serve { listen, service, access, limits, webhooks }: Serve) -> Resu
 
 pub fn work(Work { metrics_listen, service, access }: Work) -> Result<(), Failure> {
     const SCRAPERS: http::Clients = http::Clients { connections: 64, timeout: Duration::from_secs(10) };
-    let location @ Location::Postgres(_) = location(&service)? else {
+    let location @ Location::Postgres(_) = service.database.location()? else {
         return Err(
             Exit::Usage.because("a worker needs --database postgres://…; with SQLite, `serve` runs the jobs")
         );
     };
     let Some(listen) = metrics_listen else {
-        return run(&service, location, ByteSize(0), async |_, _, _| Ok(async {}));
+        return run(&service, location, ByteSize(0), "none", async |_, _, _| Ok(async {}));
     };
-    let (addresses, access) = access.guard(&listen)?;
-    run(&service, location, ByteSize(0), async |store, _, stop| {
-        Ok(http::serve(bind(&listen, &addresses)?, http::operations_router(store, access), SCRAPERS, stop))
+    let (addresses, access) = access.guard(&listen, &Origins::default())?;
+    run(&service, location, ByteSize(0), access.mode(), async |store, _, Shutdown { drain, stop }| {
+        Ok(http::serve(bind(&listen, &addresses)?, http::operations_router(store, access, drain), SCRAPERS, stop))
     })
 }
 
@@ -104,19 +115,11 @@ fn bind(listen: &str, addresses: &[SocketAddr]) -> Result<TcpListener, Failure> 
 /// The usual soft limit of 1,024 would let clients leave the database without a descriptor.
 fn allow_all_descriptors() {
     #[cfg(unix)]
-    // SAFETY: both calls get a pointer to a live value of the type that they take.
-    unsafe {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        if libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) == 0 {
-            limit.rlim_cur = limit.rlim_max;
-            libc::setrlimit(libc::RLIMIT_NOFILE, &raw const limit);
-        }
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
     }
-}
-
-/// Parsed here because clap would repeat a mistyped URL, password and all.
-fn location(service: &Service) -> Result<Location, Failure> {
-    service.database.parse().map_err(|reason| Exit::Usage.because(format!("--database: {reason}")))
 }
 
 /// Runs the workers, and beside them what `prepare` gives, until a signal stops both.
@@ -124,25 +127,34 @@ fn run<F: Future<Output = ()> + Send + 'static>(
     service: &Service,
     location: Location,
     upload_memory: ByteSize,
-    prepare: impl AsyncFnOnce(Store, worker::Config, CancellationToken) -> Result<F, Failure>,
+    access: &str,
+    prepare: impl AsyncFnOnce(Store, worker::Config, Shutdown) -> Result<F, Failure>,
 ) -> Result<(), Failure> {
-    start_logging(service)?;
+    logging::start(service)?;
     let system = |error: io::Error| Exit::System.because(error);
     let runtime = tokio::runtime::Runtime::new().map_err(system)?;
     let outcome = runtime.block_on(async {
-        let (config, stop) = (service.worker_config(upload_memory), CancellationToken::new());
+        let (config, shutdown) = (service.worker_config(upload_memory), Shutdown::default());
+        #[cfg(unix)]
+        super::signals::survive_file_size_limit().map_err(system)?;
         let cache_bytes = (config.job_memory.0 / 16).min(MOST_CACHE_BYTES);
         let store = Store::open(&location, cache_bytes).await.map_err(|error| Exit::System.because(error))?;
-        let signal = stop_signal().map_err(system)?;
-        let api = prepare(store.clone(), config, stop.clone()).await?;
-        let mut workers = worker::start(store.clone(), config, stop.clone()).await;
+        let mut signals = StopSignals::listen().map_err(system)?;
+        let api = prepare(store.clone(), config, shutdown.clone()).await?;
+        let workers = worker::start(store.clone(), config, shutdown.clone()).await.map(drop).shared();
         let api = tokio::spawn(api);
-        tracing::info!(config.workers, config.threads, %config.job_memory, "started");
+        tracing::info!(config.workers, config.threads, %config.job_memory, access, "started");
         tokio::select! {
-            () = signal => stop.cancel(),
-            _ = &mut workers => return Err(Exit::System.because("the workers stopped unexpectedly")),
+            () = signals.next() => tracing::info!(service.drain_seconds, "stopping"),
+            () = workers.clone() => return Err(Exit::System.because("the workers stopped unexpectedly")),
         }
-        tracing::info!("stopping");
+        shutdown.drain.cancel();
+        tokio::select! {
+            () = workers.clone() => {}
+            () = tokio::time::sleep(Duration::from_secs(service.drain_seconds.into())) => {}
+            () = signals.next() => {}
+        }
+        shutdown.stop.cancel();
         let finish = async {
             let _ = tokio::join!(api, workers);
             store.close().await;
@@ -154,36 +166,4 @@ fn run<F: Future<Output = ()> + Send + 'static>(
     });
     runtime.shutdown_background();
     outcome
-}
-
-fn start_logging(service: &Service) -> Result<(), Failure> {
-    let filter =
-        EnvFilter::try_new(&service.log).map_err(|error| Exit::Usage.because(format!("--log: {error}")))?;
-    // Internal errors would go through `eprintln!`, which panics when the log's disk is full.
-    let log =
-        tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false).with_env_filter(filter);
-    match service.log_format {
-        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
-        LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
-    }
-    std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
-    Ok(())
-}
-
-/// Listens from now on, and not only once it is awaited.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

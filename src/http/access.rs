@@ -1,5 +1,5 @@
 //! Who may call. With API keys, whoever has one. Without, anyone who can connect, except a web
-//! page from another origin.
+//! page from an origin that the operator has not listed.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -17,14 +17,30 @@ use super::Problem;
 /// It has no `Debug`, so that no log can hold it.
 #[derive(Clone)]
 pub enum Access {
-    /// The keys' digests, whose equal lengths tell nothing of the keys'.
-    Keys(Vec<[u8; 32]>),
+    Keys { full: Digests, read_only: Digests },
     Anonymous {
         /// The names that the operator gave this server, or `*`.
         hosts: Vec<String>,
         /// Whether names that exist only inside a network, such as a container's, are its names too.
         private_names: bool,
+        /// The other origins whose pages may call.
+        origins: Vec<String>,
     },
+}
+
+/// Their equal lengths tell nothing of the keys'.
+#[derive(Clone)]
+pub struct Digests(Vec<[u8; 32]>);
+
+impl Digests {
+    pub fn of(keys: &[&str]) -> Self {
+        Self(keys.iter().map(|key| Sha256::digest(key).into()).collect())
+    }
+
+    fn contains(&self, key: &str) -> bool {
+        let digest = Sha256::digest(key);
+        self.0.iter().fold(Choice::from(0), |known, key| known | key[..].ct_eq(&digest[..])).into()
+    }
 }
 
 pub(super) async fn check(
@@ -34,10 +50,10 @@ pub(super) async fn check(
 ) -> Result<Response, Problem> {
     if !is_public(request.uri().path()) {
         match &*access {
-            Access::Keys(keys) => check_key(request.headers(), keys)?,
-            Access::Anonymous { hosts, private_names } => {
+            Access::Keys { full, read_only } => check_key(&request, full, read_only)?,
+            Access::Anonymous { hosts, private_names, origins } => {
                 check_host(request.headers(), hosts, *private_names)?;
-                check_origin(&request)?;
+                check_origin(&request, origins)?;
             }
         }
     }
@@ -45,8 +61,12 @@ pub(super) async fn check(
 }
 
 impl Access {
-    pub fn keys<'a>(keys: impl Iterator<Item = &'a str>) -> Self {
-        Self::Keys(keys.map(|key| Sha256::digest(key).into()).collect())
+    /// For the log.
+    pub fn mode(&self) -> &'static str {
+        match self {
+            Self::Keys { .. } => "keys",
+            Self::Anonymous { .. } => "anonymous",
+        }
     }
 }
 
@@ -57,15 +77,19 @@ pub(super) fn is_public(path: &str) -> bool {
         || path.starts_with("/assets/")
 }
 
-fn check_key(headers: &HeaderMap, keys: &[[u8; 32]]) -> Result<(), Problem> {
+fn check_key(request: &Request, full: &Digests, read_only: &Digests) -> Result<(), Problem> {
     let refused = |detail| Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail);
-    let given = text(headers, "authorization").and_then(|value| value.split_once(' '));
+    let given = text(request.headers(), "authorization").and_then(|value| value.split_once(' '));
     let (_, key) = given
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .ok_or_else(|| refused("this server needs an API key, in the header `Authorization: Bearer KEY`"))?;
-    let digest = Sha256::digest(key.trim());
-    let known = keys.iter().fold(Choice::from(0), |known, key| known | key[..].ct_eq(&digest[..]));
-    if known.into() { Ok(()) } else { Err(refused("this API key is not one of the server's")) }
+    match (full.contains(key.trim()), read_only.contains(key.trim())) {
+        (false, false) => Err(refused("this API key is not one of the server's")),
+        (false, true) if !request.method().is_safe() => {
+            Err(Problem::new(StatusCode::FORBIDDEN, "read_only_key", "this API key may only read"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// A page that points its own name at this address (DNS rebinding) still sends that name as `Host`.
@@ -88,7 +112,7 @@ fn check_host(headers: &HeaderMap, hosts: &[String], private_names: bool) -> Res
 }
 
 /// Browsers say where a request comes from, and no page can change that. Programs say nothing.
-fn check_origin(request: &Request) -> Result<(), Problem> {
+fn check_origin(request: &Request, listed: &[String]) -> Result<(), Problem> {
     let headers = request.headers();
     let is_own = match text(headers, "sec-fetch-site") {
         Some("same-origin" | "none") => true,
@@ -100,8 +124,9 @@ fn check_origin(request: &Request) -> Result<(), Problem> {
             hosts.is_some_and(|((_, origin), host)| origin.eq_ignore_ascii_case(host))
         }),
     };
-    let detail = "a server without API keys takes no requests from the pages of another origin";
-    if is_own { Ok(()) } else { Err(Problem::new(StatusCode::FORBIDDEN, "cross_origin", detail)) }
+    let is_listed = text(headers, "origin").is_some_and(|origin| listed.iter().any(|listed| listed == origin));
+    let detail = "a server without API keys takes requests from another origin's pages only if it is in --cors-origins";
+    if is_own || is_listed { Ok(()) } else { Err(Problem::new(StatusCode::FORBIDDEN, "cross_origin", detail)) }
 }
 
 /// A header that is there but is not text is empty, and so equals nothing.

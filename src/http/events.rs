@@ -1,9 +1,9 @@
 //! `/jobs/{id}/events`. Events are read from the database, so any process can serve any job's.
 
 use axum::extract::State;
-use axum::http::HeaderMap;
-use axum::response::IntoResponse;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use tokio::sync::OwnedSemaphorePermit;
 
@@ -12,36 +12,42 @@ use super::wire::{Job, ServerEvent};
 use super::{App, Problem};
 use crate::store::{self, JobRecord, Subscription, Topic};
 
+/// The id of the last event. `EventSource` connects again until it gets a status other than 200.
+const DONE: &str = "done";
 const ITERATIONS_PER_READ: usize = 500;
 
 /// Follow a job
 ///
 /// Server-sent events. `iteration` carries an iteration, and has its number as its id. `progress`
-/// carries the job whenever it changes. `done` carries the job when it has ended, and the stream
-/// then closes.
+/// carries the job whenever it changes. `done` carries the job when it has ended, has the id `done`,
+/// and closes the stream. A job that starts again numbers its iterations from 1 again.
 #[utoipa::path(get, path = "/jobs/{id}/events", tag = "jobs",
-    params(Id, ("Last-Event-ID" = Option<String>, Header, nullable = false, pattern = r"^\+?[0-9]*$", example = "3",
+    params(Id, ("Last-Event-ID" = Option<String>, Header, nullable = false, pattern = r"^(\+?[0-9]*|done)$", example = "3",
         description = "Resume after the iteration with this number.")),
-    responses((status = 200, description = "The stream.", content_type = "text/event-stream", body = ServerEvent)))]
+    responses((status = 200, description = "The stream.", content_type = "text/event-stream", body = ServerEvent),
+        (status = 204, description = "The client has already had `done`.")))]
 pub async fn stream_events(
     State(app): State<App>,
     Id { id }: Id,
     _: Query,
     headers: HeaderMap,
-) -> Result<impl IntoResponse, Problem> {
+) -> Result<Response, Problem> {
     let last = headers.get("last-event-id").filter(|last| !last.is_empty());
+    if last.is_some_and(|last| last == DONE) {
+        return Ok(StatusCode::NO_CONTENT.into_response());
+    }
     let last = last.map_or(Some(0), |last| last.to_str().ok()?.parse().ok());
     let last =
         last.ok_or_else(|| Problem::bad_parameter("Last-Event-ID", "must be an iteration's number"))?;
     app.store.job(&id).await?;
     let (_place, changed) = (app.place_to_wait()?, app.store.subscribe(Topic::Changed(&id)));
-    let follower = Follower { _place, changed, app, id, last, sent: None };
+    let follower = Follower { _place, changed, app, id, last, attempt: None, sent: None };
     let batches = stream::unfold(follower, async |mut follower| {
         // On an error the stream just closes, and a client that reconnects is told why.
         Some((follower.next().await.ok()??, follower))
     });
     let events = Sse::new(batches.flat_map(stream::iter)).keep_alive(KeepAlive::default());
-    Ok(([("x-accel-buffering", "no")], events))
+    Ok(([("x-accel-buffering", "no")], events).into_response())
 }
 
 struct Follower {
@@ -51,6 +57,8 @@ struct Follower {
     changed: Subscription,
     /// The last iteration that the client has.
     last: u32,
+    /// The attempt that `last` belongs to.
+    attempt: Option<u32>,
     sent: Option<JobRecord>,
 }
 
@@ -60,6 +68,9 @@ impl Follower {
         while !self.app.stop.is_cancelled() && self.sent.as_ref().is_none_or(|job| !job.status.is_final()) {
             // The job first: if it has ended, the iterations read after it are all there are.
             let job = self.app.store.job(&self.id).await?;
+            if self.attempt.replace(job.attempts).is_some_and(|earlier| earlier != job.attempts) {
+                self.last = 0;
+            }
             let iterations = self.app.store.iterations(&self.id, self.last, ITERATIONS_PER_READ).await?;
             let mut events = Vec::new();
             for iteration in &iterations {
@@ -68,8 +79,11 @@ impl Follower {
                     .push(Event::default().event("iteration").id(self.last.to_string()).json_data(iteration));
             }
             if iterations.len() < ITERATIONS_PER_READ && self.sent.as_ref() != Some(&job) {
-                let name = if job.status.is_final() { "done" } else { "progress" };
-                events.push(Event::default().event(name).json_data(Job::from(job.clone())));
+                let event = match job.status.is_final() {
+                    true => Event::default().event(DONE).id(DONE),
+                    false => Event::default().event("progress"),
+                };
+                events.push(event.json_data(Job::from(job.clone())));
                 self.sent = Some(job);
             }
             if !events.is_empty() {

@@ -16,6 +16,8 @@ mod listing;
 mod observe;
 mod page;
 mod problem;
+mod proxy;
+mod result_memory;
 mod results;
 mod server;
 mod spec;
@@ -23,7 +25,8 @@ mod spool;
 mod submit;
 mod wire;
 
-pub use access::Access;
+pub use access::{Access, Digests};
+pub use proxy::PathPrefix;
 pub use server::{Clients, serve};
 
 use std::sync::Arc;
@@ -31,13 +34,16 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::IntoResponse;
 use axum::routing::get;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::compression::predicate::{DefaultPredicate, NotForContentType, Predicate, SizeAbove};
+use tower_http::compression::{CompressionLayer, CompressionLevel};
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
 use tower_http::set_header::SetResponseHeaderLayer;
 use utoipa_axum::router::OpenApiRouter;
@@ -47,9 +53,11 @@ use crate::formats::Limits;
 use crate::job::ByteSize;
 use crate::store::{JobRecord, Store};
 use crate::webhooks::Origins;
-use crate::worker::Panicked;
+use crate::worker::{Panicked, Shutdown};
+use health::Probes;
 use intake::Intake;
 use problem::Problem;
+use result_memory::ResultMemory;
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -72,6 +80,7 @@ pub struct Config {
     /// Threads for reading an upload.
     pub threads: usize,
     pub webhook_origins: Origins,
+    pub cors_origins: Origins,
 }
 
 /// The shares of the memory for requests, in bytes.
@@ -79,12 +88,16 @@ pub struct Config {
 pub struct RequestMemory {
     small_uploads: usize,
     large_uploads: usize,
+    /// The graphs and results that requests are reading.
+    results: usize,
+    /// Responses that their clients have not yet read.
+    responses: usize,
 }
 
 impl RequestMemory {
     pub fn new(ByteSize(bytes): ByteSize) -> Self {
         let sixteenth = bytes as usize / 16;
-        Self { small_uploads: sixteenth, large_uploads: 10 * sixteenth }
+        Self { small_uploads: sixteenth, large_uploads: 10 * sixteenth, results: 3 * sixteenth, responses: 2 * sixteenth }
     }
 }
 
@@ -99,15 +112,17 @@ struct Shared {
     config: Config,
     /// Ends waits and event streams when the server stops.
     stop: CancellationToken,
+    drain: CancellationToken,
     intake: Arc<Intake>,
+    result_memory: ResultMemory,
     waiting: Arc<Semaphore>,
 }
 
 type App = Arc<Shared>;
 
-impl axum::extract::FromRef<App> for Store {
+impl axum::extract::FromRef<App> for Probes {
     fn from_ref(app: &App) -> Self {
-        app.store.clone()
+        Self { store: app.store.clone(), drain: app.drain.clone() }
     }
 }
 
@@ -125,24 +140,51 @@ impl Shared {
     }
 }
 
-pub fn router(store: Store, config: Config, access: Access, stop: CancellationToken) -> Router {
+pub fn router(store: Store, config: Config, access: Access, prefix: PathPrefix, Shutdown { drain, stop }: Shutdown) -> Router {
     let (intake, waiting) = (Intake::new(&config), Arc::new(Semaphore::new(config.waiting)));
-    let routes = Router::from(api()).merge(spec::routes()).merge(page::routes());
-    guarded(routes, access).with_state(Arc::new(Shared { store, config, stop, intake, waiting }))
+    let result_memory = ResultMemory::new(&config);
+    let app = Arc::new(Shared { store, config, stop, drain, intake, result_memory, waiting });
+    let routes = Router::from(api()).merge(spec::routes()).merge(page::routes()).layer((
+        from_fn(proxy::give_length),
+        compression(),
+        from_fn_with_state(app.clone(), result_memory::reserve),
+    ));
+    let mut routes = guarded(routes, access).with_state(app.clone());
+    if !app.config.cors_origins.is_empty() {
+        routes = routes.layer(cors(&app.config.cors_origins));
+    }
+    // A router of its own, since the path must change before a route is chosen.
+    Router::new().fallback_service(routes).layer(from_fn_with_state(prefix, proxy::apply_prefix))
+}
+
+/// Gzip, for the clients that ask. Parquet and Excel files are compressed already.
+fn compression() -> CompressionLayer<impl Predicate> {
+    let is_worthwhile = SizeAbove::new(1024).and(NotForContentType::const_new("application/vnd."));
+    CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(DefaultPredicate::new().and(is_worthwhile))
+}
+
+fn cors(origins: &Origins) -> CorsLayer {
+    let exposed = ["location", "retry-after", "content-disposition", "x-request-id"];
+    CorsLayer::new()
+        .allow_origin(AllowOrigin::list(origins.texts().into_iter().flat_map(HeaderValue::try_from)))
+        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers(exposed.map(HeaderName::from_static))
+        .max_age(Duration::from_secs(600))
 }
 
 /// The probes and metrics alone, for a process with no API.
-pub fn operations_router(store: Store, access: Access) -> Router {
+pub fn operations_router(store: Store, access: Access, drain: CancellationToken) -> Router {
     let routes = Router::new()
         .route("/healthz", get(health::check_liveness))
         .route("/readyz", get(health::check_readiness))
         .route("/metrics", get(health::get_metrics));
-    guarded(routes, access).with_state(store)
+    guarded(routes, access).with_state(Probes { store, drain })
 }
 
 fn guarded<S: Clone + Send + Sync + 'static>(routes: Router<S>, access: Access) -> Router<S> {
     routes
-        .fallback(Problem::new(StatusCode::NOT_FOUND, "not_found", "there is no such route; see /docs"))
+        .fallback(Problem::no_route())
         .method_not_allowed_fallback(async || {
             Problem::new(
                 StatusCode::METHOD_NOT_ALLOWED,

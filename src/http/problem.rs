@@ -75,6 +75,10 @@ impl Problem {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", detail)
     }
 
+    pub fn no_route() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "not_found", "there is no such route; see /docs")
+    }
+
     pub fn too_slow() -> Self {
         Self::new(StatusCode::REQUEST_TIMEOUT, "too_slow", "the body stalled or came too slowly")
     }
@@ -175,9 +179,9 @@ impl From<store::Error> for Problem {
                     "the database failed; try again",
                 )
             }
-            Error::Corrupt(_) | Error::LeaseLost => {
+            Error::Corrupt(_) | Error::Rejected(_) | Error::LeaseLost => {
                 tracing::error!(%error, "the store failed");
-                Self::internal("stored data could not be read")
+                Self::internal("stored data could not be read or written; the server's log has the details")
             }
         }
     }

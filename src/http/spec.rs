@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use axum::http::header;
+use axum::http::{StatusCode, header};
+use axum::middleware::map_response;
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Json, Router};
 use serde::Serialize;
@@ -25,7 +27,14 @@ pub fn routes() -> Router<App> {
     static YAML: LazyLock<String> = LazyLock::new(|| DOCUMENT.to_yaml().expect("the spec is plain data"));
     let browser = SwaggerUi::new("/docs").config(Config::from("../openapi.yaml").validator_url("none"));
     let spec = async || ([(header::CONTENT_TYPE, "application/yaml")], YAML.as_str());
+    let mend = async |response: Response| match response.status() {
+        StatusCode::NOT_FOUND => Problem::no_route().into_response(),
+        // Relative, so that it holds under any prefix.
+        status if status.is_redirection() => Redirect::to("docs/").into_response(),
+        _ => response,
+    };
     Router::from(browser)
+        .layer(map_response(mend))
         .route("/openapi.yaml", get(spec))
         .route("/openapi.json", get(async || Json(&*DOCUMENT)))
 }
@@ -50,6 +59,8 @@ struct Outline;
 pub fn outline() -> openapi::OpenApi {
     let mut outline = Outline::openapi();
     outline.info.license = outline.info.license.filter(|license| !license.name.is_empty());
+    // The default is the host's root, which under a path prefix is another application.
+    outline.servers = Some(vec![openapi::Server::new(".")]);
     outline
 }
 

@@ -61,11 +61,14 @@ fn physical_memory() -> Option<u64> {
 fn container_limits() -> Vec<u64> {
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let mut limits = Vec::new();
-    for (marker, mount, file) in [
-        ("0::/", "/sys/fs/cgroup", "memory.max"),
-        (":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"),
+    for (controller, mount, file) in [
+        ("", "/sys/fs/cgroup", "memory.max"),
+        ("", "/sys/fs/cgroup", "memory.high"),
+        ("memory", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"),
     ] {
-        let group = groups.lines().find_map(|line| line.split_once(marker)).map_or("", |found| found.1);
+        // A line is `NUMBER:CONTROLLERS:/GROUP`, and version 2 names no controller.
+        let mut lines = groups.lines().filter_map(|line| line.split_once(':')?.1.split_once(":/"));
+        let group = lines.find(|(names, _)| names.split(',').any(|name| name == controller)).map_or("", |found| found.1);
         let limit = |group| fs::read_to_string(Path::new(mount).join(group).join(file)).ok();
         limits.extend(
             Path::new(group).ancestors().filter_map(|group| limit(group)?.trim().parse::<u64>().ok()),

@@ -2,9 +2,10 @@
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
 
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use super::Result;
@@ -40,6 +41,8 @@ impl Cache {
     ) -> Result<Arc<T>> {
         let slot = self.slot(key);
         if !slot.initialized() {
+            // Before too, or the last job's graphs would still be here while the next one's load.
+            self.evict();
             let load = async { load.await.map(|(value, size)| (Arc::new(value) as _, size)) };
             slot.get_or_try_init(|| load).await.inspect_err(|_| self.remove(key))?;
             self.evict();
@@ -59,11 +62,11 @@ impl Cache {
     }
 
     pub fn remove(&self, key: &str) {
-        self.entries().remove(key);
+        self.entries.lock().remove(key);
     }
 
     fn slot(&self, key: &str) -> Arc<Slot> {
-        let (mut entries, used) = (self.entries(), Instant::now());
+        let (mut entries, used) = (self.entries.lock(), Instant::now());
         let entry = entries.entry(key.into()).or_insert_with(|| Entry { slot: Arc::default(), used });
         entry.used = used;
         entry.slot.clone()
@@ -76,7 +79,7 @@ impl Cache {
             Arc::strong_count(&entry.slot) == 1
                 && entry.slot.get().is_none_or(|held| Arc::strong_count(&held.0) == 1)
         };
-        let mut entries = self.entries();
+        let mut entries = self.entries.lock();
         while entries.len() > MOST_ENTRIES
             || entries.len() > FEWEST_ENTRIES && entries.values().map(size).sum::<u64>() > self.most_bytes
         {
@@ -85,10 +88,6 @@ impl Cache {
             let Some(key) = oldest.map(|(key, _)| key.clone()) else { return };
             entries.remove(&key);
         }
-    }
-
-    fn entries(&self) -> MutexGuard<'_, HashMap<String, Entry>> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

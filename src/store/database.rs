@@ -1,39 +1,17 @@
 //! Connections, migrations, and the little that differs between the two engines.
 
-use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::time::Duration;
 
-use sqlx::any::{AnyArguments, AnyPoolOptions};
+use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migrator};
-use sqlx::query::Query;
-use sqlx::{Any, AnyPool, AssertSqlSafe, Executor};
+use sqlx::{Any, AnyPool, Executor, Row};
 
-use super::{Error, Result, fault};
+use super::sqlite::{self, SoleUse};
+pub(super) use super::statement::Statement;
+use super::statement::{TIMEOUT, within};
+use super::{Error, Location, Result, fault, postgres};
 
-pub(super) type Statement = Query<'static, Any, AnyArguments>;
 pub(super) type Transaction = sqlx::Transaction<'static, Any>;
-
-/// Where the database is. It has no `Debug`, since a URL may hold a password.
-#[derive(Clone)]
-pub enum Location {
-    Sqlite(PathBuf),
-    Postgres(String),
-}
-
-impl FromStr for Location {
-    type Err = &'static str;
-
-    fn from_str(url: &str) -> Result<Self, Self::Err> {
-        match url.split_once("://") {
-            Some(("sqlite", "" | ":memory:")) => Err("SQLite needs a file, as in sqlite://iteralign.db"),
-            Some(("sqlite", path)) => Ok(Self::Sqlite(path.into())),
-            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(url.into())),
-            _ => Err("expected sqlite://PATH or postgres://USER@HOST/DATABASE"),
-        }
-    }
-}
 
 struct Dialect {
     /// The database's clock, in milliseconds since 1970.
@@ -42,6 +20,10 @@ struct Dialect {
     /// Makes other writers of the rows wait, but not those who only refer to them.
     locked: &'static str,
     begin: &'static str,
+    /// A condition that is false on a standby server.
+    writable: &'static str,
+    /// A file cannot fall silent as a connection can.
+    timeout: Option<Duration>,
     migrator: Migrator,
 }
 
@@ -50,6 +32,8 @@ static SQLITE: Dialect = Dialect {
     skip_locked: "",
     locked: "",
     begin: "BEGIN IMMEDIATE",
+    writable: "true",
+    timeout: None,
     migrator: sqlx::migrate!("migrations/sqlite"),
 };
 
@@ -58,63 +42,56 @@ static POSTGRES: Dialect = Dialect {
     skip_locked: "FOR UPDATE SKIP LOCKED",
     locked: "FOR NO KEY UPDATE",
     begin: "BEGIN",
+    writable: "current_setting('transaction_read_only') = 'off'",
+    timeout: Some(TIMEOUT),
     migrator: sqlx::migrate!("migrations/postgres"),
 };
-
-/// The first two take effect only in a new file, and only before the journal mode is set.
-const SQLITE_WRITER: &str = "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL;
-    PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864";
-const SQLITE_READER: &str = "PRAGMA query_only = ON";
-/// A process that freezes inside a transaction must not hold its job's row for ever.
-const POSTGRES_SESSION: &str = "SET idle_in_transaction_session_timeout = '10s'";
 
 pub(super) struct Database {
     pub readers: AnyPool,
     /// For SQLite a single connection, so that writers queue here and never meet a locked database.
     pub writers: AnyPool,
     dialect: &'static Dialect,
-    /// Proves that no other process uses the SQLite file, so a job found running has lost its worker.
-    sole_use: Option<File>,
+    sole_use: Option<SoleUse>,
 }
 
 impl Database {
     pub async fn open(location: &Location) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let database = match location {
-            Location::Sqlite(path) => Self::open_sqlite(path).await?,
+            Location::Sqlite(path) => {
+                let (readers, writers, sole_use) = sqlite::open(path).await?;
+                Self { readers, writers, dialect: &SQLITE, sole_use: Some(sole_use) }
+            }
             Location::Postgres(url) => {
-                // Connections are tested before use, so that a restart of PostgreSQL fails no request.
-                let pool = pool(8, POSTGRES_SESSION).connect(url).await.map_err(|error| match error {
-                    sqlx::Error::PoolTimedOut => {
-                        cannot_open("PostgreSQL is not running there, or has no connection to spare")
-                    }
-                    error => cannot_open(error),
-                })?;
+                let pool = postgres::connect(url).await?;
                 Self { readers: pool.clone(), writers: pool, dialect: &POSTGRES, sole_use: None }
             }
         };
-        database.dialect.migrator.run(&database.writers).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => {
-                cannot_open("a newer release of iteralign wrote it; use that release or a later one")
-            }
-            error => cannot_open(error),
-        })?;
+        // Even with nothing to do, migrating needs the right to create tables.
+        if !database.is_migrated().await.unwrap_or(false) {
+            database.dialect.migrator.run(&database.writers).await.map_err(|error| match error {
+                MigrateError::VersionMissing(_) => {
+                    cannot_open("a newer release of iteralign wrote it; use that release or a later one")
+                }
+                error => cannot_open(error),
+            })?;
+        }
         Ok(database)
     }
 
-    async fn open_sqlite(path: &Path) -> Result<Self> {
-        let path = std::path::absolute(path).map_err(cannot_open)?;
-        let sole_use =
-            lock(&path).await.map_err(|error| cannot_open(format!("{}: {error}", path.display())))?;
-        let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
-        let url = format!("sqlite://{escaped}?mode=rwc");
-        let connect = async |connections, setup| {
-            let options = pool(connections, setup).test_before_acquire(false).min_connections(1);
-            options.idle_timeout(None).max_lifetime(None).connect(&url).await.map_err(cannot_open)
-        };
-        let writers = connect(1, SQLITE_WRITER).await?;
-        let readers = connect(4, SQLITE_READER).await?;
-        Ok(Self { readers, writers, dialect: &SQLITE, sole_use: Some(sole_use) })
+    async fn is_migrated(&self) -> Result<bool> {
+        let select = self.query("SELECT checksum FROM _sqlx_migrations WHERE success ORDER BY version");
+        let rows = select.fetch_all(&self.writers).await?;
+        let applied = rows.iter().map(|row| row.try_get::<&[u8], _>(0).ok());
+        Ok(applied.eq(self.dialect.migrator.iter().map(|migration| Some(&*migration.checksum))))
+    }
+
+    /// Succeeds if the database answers and takes writes.
+    pub async fn check(&self) -> Result<()> {
+        let select = format!("SELECT (SELECT 1 FROM jobs LIMIT 1) WHERE {}", self.dialect.writable);
+        let row = self.query(&select).fetch_optional(&self.readers).await?;
+        row.map(drop).ok_or_else(|| cannot_open("it is read-only"))
     }
 
     pub fn is_postgres(&self) -> bool {
@@ -127,89 +104,39 @@ impl Database {
     /// Read a write's `RETURNING` with `fetch_all`: SQLite yields the first row before it commits.
     pub fn query(&self, sql: &str) -> Statement {
         let sql = sql.replace("{now}", self.dialect.now).replace("{skip_locked}", self.dialect.skip_locked);
-        sqlx::query(AssertSqlSafe(sql.replace("{locked}", self.dialect.locked)))
+        Statement::new(sql.replace("{locked}", self.dialect.locked), self.dialect.timeout)
     }
 
     pub async fn begin(&self) -> Result<Transaction> {
-        Ok(self.writers.begin_with(self.dialect.begin).await?)
+        Ok(within(self.dialect.timeout, self.writers.begin_with(self.dialect.begin)).await?)
     }
 
-    /// Refuses new data that would take the last of SQLite's disk, since deleting needs room too.
+    /// Refuses new data that would take the last of SQLite's disk.
     pub fn check_room(&self, bytes: usize) -> Result<()> {
-        const HEADROOM: u64 = 32 << 20;
-        let Some((free, size)) = self.sole_use.as_ref().and_then(disk_space) else { return Ok(()) };
-        // The bytes go to the log, and from there to the file.
-        if free < 2 * bytes as u64 + HEADROOM.min(size / 4) { Err(Error::Full) } else { Ok(()) }
+        self.sole_use.as_ref().map_or(Ok(()), |file| file.check_room(bytes))
     }
 
-    /// Gives free pages back to the file system, a few megabytes a transaction. Less than one is
-    /// left for reuse. PostgreSQL's autovacuum needs no help.
+    /// Gives free space back to the file system. PostgreSQL's autovacuum needs no help.
     pub async fn shrink(&self) -> Result<()> {
-        const SPARE_PAGES: i64 = 128;
-        const PAGES_PER_STEP: i64 = 1024;
-        if self.is_postgres() {
-            return Ok(());
-        }
-        let free: i64 = sqlx::query_scalar("PRAGMA freelist_count").fetch_one(&self.writers).await?;
-        if free > SPARE_PAGES {
-            for _ in 0..=free / PAGES_PER_STEP {
-                self.query(&format!("PRAGMA incremental_vacuum({PAGES_PER_STEP})"))
-                    .execute(&self.writers)
-                    .await?;
-            }
-            self.writers.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
-        }
-        Ok(())
+        if self.is_postgres() { Ok(()) } else { sqlite::shrink(&self.writers).await }
     }
 }
 
 /// `name` is that of the fault points on either side.
 pub(super) async fn commit(transaction: Transaction, name: &str) -> Result<()> {
     fault::point(format_args!("before-{name}"));
-    transaction.commit().await?;
+    let timeout = (transaction.backend_name() != "SQLite").then_some(TIMEOUT);
+    within(timeout, transaction.commit()).await?;
     fault::point(format_args!("after-{name}"));
     Ok(())
 }
 
-fn pool(connections: u32, setup: &'static str) -> AnyPoolOptions {
+pub(super) fn pool(connections: u32, setup: &'static str) -> AnyPoolOptions {
     AnyPoolOptions::new().max_connections(connections).acquire_timeout(Duration::from_secs(10)).after_connect(
         move |connection, _| Box::pin(async move { connection.execute(setup).await.map(drop) }),
     )
 }
 
-/// Locks a file beside the database, waiting a little for a predecessor that is on its way out.
-async fn lock(database: &Path) -> std::io::Result<File> {
-    fs::create_dir_all(database.parent().unwrap_or(database))?;
-    let file = File::create(database.with_added_extension("lock"))?;
-    for _ in 0..250 {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(20)).await,
-            Err(TryLockError::Error(error)) => return Err(error),
-        }
-    }
-    Err(std::io::Error::other("another iteralign process is using it; several processes need PostgreSQL"))
-}
-
-/// The free and total bytes of the file's disk.
-#[cfg(unix)]
-#[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
-fn disk_space(file: &File) -> Option<(u64, u64)> {
-    let mut disk = std::mem::MaybeUninit::uninit();
-    // SAFETY: the file is open, and a call that succeeds has filled the struct.
-    let disk = unsafe {
-        (libc::fstatvfs(std::os::fd::AsRawFd::as_raw_fd(file), disk.as_mut_ptr()) == 0)
-            .then(|| disk.assume_init())?
-    };
-    let bytes = |blocks| (blocks as u64).saturating_mul(disk.f_frsize as u64);
-    Some((bytes(disk.f_bavail), bytes(disk.f_blocks)))
-}
-
-#[cfg(not(unix))]
-fn disk_space(_: &File) -> Option<(u64, u64)> {
-    None
-}
-
-fn cannot_open(reason: impl ToString) -> Error {
+pub(super) fn cannot_open(reason: impl ToString) -> Error {
     Error::Open(reason.to_string())
 }

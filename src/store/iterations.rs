@@ -81,7 +81,7 @@ impl Store {
                 VALUES {} ON CONFLICT DO NOTHING",
                 rows.join(", ")
             );
-            let mut insert = self.db.query(&insert).bind(job);
+            let mut insert = self.db.query(&insert).bulk().bind(job);
             for Packed(record, anchors) in batch {
                 for value in [record.number, record.added, record.removed, record.matched] {
                     insert = insert.bind(i64::from(value));
@@ -104,7 +104,7 @@ impl Store {
     pub async fn anchors(&self, job: &JobRecord, number: u32) -> Result<Anchors> {
         let load = async {
             let select = self.db.query("SELECT anchors FROM iterations WHERE job = $1 AND number = $2");
-            let row = select.bind(&job.id).bind(i64::from(number)).fetch_optional(&self.db.readers).await?;
+            let row = select.bulk().bind(&job.id).bind(i64::from(number)).fetch_optional(&self.db.readers).await?;
             let row = row.ok_or(Error::NotFound("iteration"))?;
             let unpack = move || {
                 let bytes: &[u8] = row.try_get(0)?;

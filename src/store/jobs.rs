@@ -7,7 +7,7 @@ use sqlx::any::AnyRow;
 use utoipa::ToSchema;
 
 use super::database::commit;
-use super::{Annotations, Error, LAST_ID, Result, Store, WebhookStatus, blocking, fault, packing};
+use super::{Annotations, Error, Failure, LAST_ID, Result, Store, WebhookStatus, blocking, fault, packing};
 use crate::job::{Aligned, Indexed, Report, Settings};
 
 /// Where a job is in its life. The last three are final.
@@ -49,17 +49,6 @@ pub struct Progress {
     /// The most that can be matched: the nodes of the smaller graph.
     #[schema(example = 1000)]
     pub total: u32,
-}
-
-/// Why a job failed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Failure {
-    /// Stable: `worker_lost`, `job_too_large`, `invalid_job` or `internal_error`.
-    #[schema(example = "worker_lost")]
-    pub code: String,
-    /// The reason in words.
-    #[schema(example = "the job's worker died in 5 attempts")]
-    pub message: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -167,6 +156,13 @@ impl Store {
         select.fetch_all(&self.db.readers).await?.iter().map(JobRecord::read).collect()
     }
 
+    /// The size of a job's graphs and result as they are stored, without reading them.
+    pub async fn stored_bytes(&self, job: &str) -> Result<usize> {
+        let select = "SELECT CAST(coalesce(sum(length(data)), 0) AS BIGINT) FROM jobs
+            JOIN chunks ON blob_id IN (source, target, result_blob) WHERE id = $1";
+        Ok(self.db.query(select).bind(job).fetch_one(&self.db.readers).await?.try_get::<i64, _>(0)? as usize)
+    }
+
     /// The result of a job that has succeeded.
     pub async fn result(&self, job: &JobRecord) -> Result<Option<Aligned>> {
         let Some(blob) = &job.result_blob else { return Ok(None) };
@@ -203,7 +199,7 @@ impl Store {
     pub(super) async fn remove_job(&self, id: &str, asked: bool) -> Result<()> {
         let mut transaction = self.db.begin().await?;
         let delete = "DELETE FROM jobs WHERE id = $1 RETURNING source, target, evidence_blob, result_blob";
-        let job = self.db.query(delete).bind(id).fetch_all(&mut *transaction).await?.pop();
+        let job = self.db.query(delete).bulk().bind(id).fetch_all(&mut *transaction).await?.pop();
         let job = job.ok_or(Error::NotFound("job"))?;
         let mut blobs: Vec<Option<String>> = vec![job.try_get("evidence_blob")?, job.try_get("result_blob")?];
 

@@ -4,27 +4,36 @@
 //! save a wait: whoever listens for one also looks again after [`RECHECK`].
 
 mod annotations;
+mod backlog;
 mod blobs;
 mod cache;
 mod database;
+mod failure;
 pub(crate) mod fault;
 mod graphs;
 mod iterations;
 mod jobs;
+mod location;
 mod packing;
+mod postgres;
 mod queue;
 mod retention;
 mod signals;
+mod sqlite;
+mod statement;
 mod submit;
 mod webhooks;
 
 pub use annotations::Annotations;
-pub use database::Location;
-pub use graphs::{Description, DroppedEdges, GraphRecord, NewGraph};
+pub use backlog::Backlog;
+pub use failure::{Failure, FailureCode};
+pub use graphs::{Description, GraphRecord, NewGraph};
 pub use iterations::IterationRecord;
-pub use jobs::{Failure, JobFilter, JobRecord, Progress, Status};
-pub use queue::{Capacity, Claim, Ending, Lane, Lease, StagedResult, Update};
+pub use jobs::{JobFilter, JobRecord, Progress, Status};
+pub use location::Location;
+pub use queue::{Capacity, Claim, Ending, Lane, Lease, Update};
 pub use signals::{RECHECK, Subscription, Topic};
+pub use sqlite::back_up;
 pub use submit::{Idempotency, JobGraph, NewJob};
 pub use webhooks::WebhookStatus;
 
@@ -52,6 +61,9 @@ pub enum Error {
     Corrupt(String),
     #[error("cannot open the database: {0}")]
     Open(String),
+    /// The statement or its values are at fault, so trying again would never end.
+    #[error(transparent)]
+    Rejected(sqlx::Error),
     #[error(transparent)]
     Database(sqlx::Error),
 }
@@ -83,6 +95,8 @@ impl From<sqlx::Error> for Error {
         match error.as_database_error().and_then(|error| error.code()).as_deref() {
             Some(code) if code == POSTGRES_FULL || SQLITE_FULL.contains(&code) => Self::Full,
             Some(code) if DAMAGED.contains(&code) => Self::Corrupt(error.to_string()),
+            // PostgreSQL's classes for bad data, broken constraints and bad statements.
+            Some(code) if code.len() == 5 && ["22", "23", "42"].contains(&&code[..2]) => Self::Rejected(error),
             _ => Self::Database(error),
         }
     }
@@ -122,10 +136,9 @@ impl Store {
         self.db.is_postgres()
     }
 
-    /// Succeeds if the database answers.
+    /// Succeeds if the database answers and takes writes.
     pub async fn check(&self) -> Result<()> {
-        self.db.query("SELECT 1 FROM jobs LIMIT 1").fetch_optional(&self.db.readers).await?;
-        Ok(())
+        self.db.check().await
     }
 
     pub async fn close(&self) {

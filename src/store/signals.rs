@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 use std::convert::Infallible;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use sqlx::Executor;
 use sqlx::postgres::PgListener;
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 
 use super::database::Database;
+use super::statement::within;
 use super::{Lane, Store, new_id};
 
 /// How long a lost signal can delay anything.
@@ -54,12 +56,8 @@ pub(super) struct Signals {
 }
 
 impl Signals {
-    fn topics(&self) -> MutexGuard<'_, HashMap<String, watch::Sender<()>>> {
-        self.topics.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn wake(&self, keys: &str) {
-        let topics = self.topics();
+        let topics = self.topics.lock();
         keys.split(' ').filter_map(|key| topics.get(key)).for_each(|topic| topic.send_replace(()));
     }
 }
@@ -85,7 +83,7 @@ impl Subscription {
 
 impl Drop for Subscription {
     fn drop(&mut self) {
-        let mut topics = self.signals.topics();
+        let mut topics = self.signals.topics.lock();
         // Let go under the lock, or two that leave together could each count the other.
         self.receiver = watch::channel(()).1;
         if topics.get(&self.key).is_some_and(|topic| topic.is_closed()) {
@@ -97,7 +95,7 @@ impl Drop for Subscription {
 impl Store {
     pub fn subscribe(&self, topic: Topic) -> Subscription {
         let key = topic.key();
-        let receiver = self.signals.topics().entry(key.clone()).or_default().subscribe();
+        let receiver = self.signals.topics.lock().entry(key.clone()).or_default().subscribe();
         Subscription { signals: self.signals.clone(), key, receiver }
     }
 
@@ -142,7 +140,7 @@ async fn send(db: Arc<Database>, sender: String, mut unsent: mpsc::Receiver<Stri
     while unsent.recv_many(&mut keys, KEYS_PER_NOTIFICATION).await > 0 {
         let notify = db.query("SELECT pg_notify($1, $2)").bind(CHANNEL);
         let notify = notify.bind(format!("{sender} {}", keys.join(" ")));
-        if !matches!(timeout(SILENCE, notify.execute(&db.writers)).await, Ok(Ok(_))) {
+        if notify.execute(&db.writers).await.is_err() {
             tracing::debug!("could not signal other processes");
         }
         keys.clear();
@@ -150,16 +148,19 @@ async fn send(db: Arc<Database>, sender: String, mut unsent: mpsc::Receiver<Stri
 }
 
 async fn listen(url: &str) -> sqlx::Result<PgListener> {
-    let mut listener = PgListener::connect(url).await?;
-    listener.listen(CHANNEL).await?;
-    Ok(listener)
+    let connect = async {
+        let mut listener = PgListener::connect(url).await?;
+        listener.listen(CHANNEL).await?;
+        Ok(listener)
+    };
+    within(Some(SILENCE), connect).await
 }
 
 async fn hear(mut listener: PgListener, own: &str, signals: &Signals) -> sqlx::Result<Infallible> {
     loop {
         let Ok(notification) = timeout(SILENCE, listener.recv()).await else {
             // A connection that a firewall or a failover has cut is just as quiet.
-            timeout(SILENCE, listener.execute("SELECT 1")).await.map_err(std::io::Error::from)??;
+            within(Some(SILENCE), listener.execute("SELECT 1")).await?;
             continue;
         };
         match notification?.payload().split_once(' ') {

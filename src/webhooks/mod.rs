@@ -34,6 +34,7 @@ impl Sender {
     /// `authorities` replace the public ones.
     pub fn new(origins: Origins, secrets: Secrets, authorities: Option<&[Certificate<'static>]>) -> Self {
         // It fails only if there is one already.
+        #[allow(deprecated, reason = "sqlx uses ring too, and a second TLS backend would need CMake to build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let roots = authorities.map_or(RootCerts::WebPki, RootCerts::new_with_certs);
         let agent = ureq::Agent::config_builder()

@@ -2,19 +2,22 @@
 //! database; a second task commits them in batches and keeps the lease alive.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::{LONG_CALL, Panicked, Pool, SHORT_CALL, Worker, within};
+use super::{Panicked, Pool, Worker};
 use crate::align::{self, Iteration, Observer, Progress};
 use crate::job::{self, ByteSize};
 use crate::metrics::{METRICS, PhaseClock};
-use crate::store::{self, Claim, Ending, Failure, Lease, RECHECK, Topic, Update, fault};
+use crate::store::{self, Claim, Ending, Failure, FailureCode, Lease, RECHECK, Topic, Update, fault};
 
 /// How stale a running job's progress may be. A shorter job commits it all with its result.
 const COMMIT_INTERVAL: Duration = Duration::from_millis(100);
+/// What a job gets past its time limit, with a quarter of that, to score the best alignment so far.
+const TIME_TO_FINISH: Duration = Duration::from_secs(30);
 const HEARTBEATS_PER_LEASE: u32 = 5;
 
 /// Gives the pool back when it is free again.
@@ -25,7 +28,7 @@ pub(super) async fn run(worker: Arc<Worker>, claim: Claim, pool: Pool) -> Pool {
         Some(outcome) => outcome,
         None => {
             attempt.mailbox.cancel();
-            worker.store.hand_back(&claim.lease).await.map(|()| "handed back")
+            worker.store.hand_back(&claim.lease).await.map(|()| "handed_back")
         }
     };
     let seconds = started.elapsed().as_secs_f64();
@@ -58,7 +61,7 @@ impl Attempt<'_> {
             Err(store::Error::LeaseLost) => return Err(store::Error::LeaseLost),
             Err(error) => {
                 tracing::error!(%error, "cannot load or save the job");
-                failed("internal_error", "the job's stored data is damaged")
+                failed(FailureCode::InternalError, "the job's stored data could not be read or written")
             }
             Ok(ending) => ending,
         };
@@ -79,13 +82,16 @@ impl Attempt<'_> {
         let (needed, allowed) = (ByteSize(self.claim.memory_bytes), config.job_memory);
         if needed > allowed {
             let remedy = "raise --job-memory and submit it again";
-            return Ok(failed("job_too_large", job::Refusal::TooLarge { needed, allowed, remedy }));
+            return Ok(failed(FailureCode::JobTooLarge, job::Refusal::TooLarge { needed, allowed, remedy }));
         }
-        let Some(settings) = self.claim.settings.clone() else {
-            return Ok(failed("invalid_job", "the job has an option that this release does not know"));
+        let Some(mut settings) = self.claim.settings.clone() else {
+            return Ok(failed(FailureCode::InvalidJob, "the job has an option that this release does not know"));
         };
         let [source, target] = self.persist(|| store.graph_pair(&self.claim.graphs)).await?;
         let evidence = self.persist(|| store.evidence(self.claim)).await?;
+        if let Some(limit) = config.time_limit.map(|limit| limit.as_secs_f64()) {
+            settings.time_limit_seconds = Some(settings.time_limit_seconds.map_or(limit, |own| own.min(limit)));
+        }
         let mailbox = self.mailbox.clone();
         let align = move || {
             let seed = settings.random_seed.unwrap_or_default();
@@ -94,16 +100,32 @@ impl Attempt<'_> {
             fault::hold(format_args!("seed-{seed}"), || mailbox.cancelled());
             outcome
         };
-        match pool.run(align).await {
+        let (outcome, is_overdue) = self.within_time_limit(pool.run(align)).await;
+        match outcome {
+            Ok(Err(align::Error::Cancelled)) if is_overdue => Ok(failed(
+                FailureCode::TimeLimitExceeded,
+                "the job had no result within the server's --max-job-seconds",
+            )),
             Ok(Ok((alignment, report))) => {
                 self.mailbox.time("saving");
                 let alignment = Arc::new(alignment);
                 Ok(Ending::Succeeded(self.persist(|| store.stage_result(alignment.clone())).await?, report))
             }
             Ok(Err(align::Error::Cancelled)) => Err(store::Error::LeaseLost),
-            Ok(Err(align::Error::Invalid(invalid))) => Ok(failed("invalid_job", invalid)),
-            Err(Panicked) => Ok(failed("internal_error", Panicked)),
+            Ok(Err(align::Error::Invalid(invalid))) => Ok(failed(FailureCode::InvalidJob, invalid)),
+            Err(Panicked) => Ok(failed(FailureCode::InternalError, Panicked)),
         }
+    }
+
+    /// The engine ends by itself at its time limit. This stops one that has overrun it, and says so.
+    async fn within_time_limit<T>(&self, run: impl Future<Output = T>) -> (T, bool) {
+        let Some(limit) = self.worker.config.time_limit else { return (run.await, false) };
+        let mut run = std::pin::pin!(run);
+        if let Ok(outcome) = tokio::time::timeout(limit.mul_f64(1.25) + TIME_TO_FINISH, &mut run).await {
+            return (outcome, false);
+        }
+        self.mailbox.overdue.store(true, Ordering::Relaxed);
+        (run.await, true)
     }
 
     /// Commits the engine's reports until `done`, and returns those that are left. Stops the
@@ -122,7 +144,7 @@ impl Attempt<'_> {
             if update.is_empty() && Instant::now() < renew_at {
                 continue;
             }
-            match within(SHORT_CALL, store.advance(lease, &update, config.lease)).await {
+            match store.advance(lease, &update, config.lease).await {
                 Ok(()) => {
                     (update, renew_at) =
                         (Update::default(), Instant::now() + config.lease / HEARTBEATS_PER_LEASE)
@@ -144,8 +166,8 @@ impl Attempt<'_> {
     where
         F: Future<Output = store::Result<T>>,
     {
-        while !self.mailbox.cancelled() {
-            match within(LONG_CALL, call()).await {
+        while !self.mailbox.cancelled.load(Ordering::Relaxed) {
+            match call().await {
                 Err(error) if error.is_transient() => {
                     tracing::warn!(%error, "the database failed; will try again")
                 }
@@ -157,28 +179,26 @@ impl Attempt<'_> {
     }
 }
 
-fn failed(code: &str, reason: impl ToString) -> Ending {
-    Ending::Failed(Failure { code: code.into(), message: reason.to_string() })
+fn failed(code: FailureCode, reason: impl ToString) -> Ending {
+    Ending::Failed(Failure::new(code, reason))
 }
 
 #[derive(Default)]
 struct Mailbox {
     update: Mutex<Update>,
+    /// The job is no longer this worker's.
     cancelled: AtomicBool,
+    overdue: AtomicBool,
     clock: Mutex<PhaseClock>,
 }
 
 impl Mailbox {
-    fn update(&self) -> MutexGuard<'_, Update> {
-        self.update.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn take(&self) -> Update {
-        std::mem::take(&mut self.update())
+        std::mem::take(&mut self.update.lock())
     }
 
     fn time(&self, phase: &'static str) {
-        self.clock.lock().unwrap_or_else(PoisonError::into_inner).enter(phase);
+        self.clock.lock().enter(phase);
     }
 
     fn cancel(&self) {
@@ -189,17 +209,17 @@ impl Mailbox {
 impl Observer for Mailbox {
     fn progress(&self, progress: Progress) {
         self.time(progress.phase);
-        self.update().enter(progress.phase);
+        self.update.lock().enter(progress.phase);
     }
 
     fn iteration(&self, iteration: Iteration) {
         // Packed before the lock is taken, since tokio's threads take it too.
         let mut packed = Update::default();
         packed.push(iteration);
-        self.update().append(packed);
+        self.update.lock().append(packed);
     }
 
     fn cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
+        self.cancelled.load(Ordering::Relaxed) || self.overdue.load(Ordering::Relaxed)
     }
 }

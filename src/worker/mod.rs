@@ -2,24 +2,22 @@
 
 mod attempt;
 mod pool;
+mod unfit;
 mod upkeep;
 
 pub use pool::{Panicked, Pool, Priority};
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::task::{JoinHandle, JoinSet};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use crate::job::ByteSize;
-use crate::store::{self, Capacity, Claim, Lane, Lease, Store, Topic};
-
-/// How long a call that moves little data may take, and how long one that moves a graph or a result.
-const SHORT_CALL: Duration = Duration::from_secs(30);
-const LONG_CALL: Duration = Duration::from_secs(15 * 60);
+use crate::store::{Capacity, Claim, Lane, Lease, Store, Topic};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
@@ -34,11 +32,16 @@ pub struct Config {
     pub max_attempts: u32,
     /// How long ended jobs and unused graphs are kept; `None` is for ever.
     pub retention: Option<Duration>,
+    /// The longest that any job may run.
+    pub time_limit: Option<Duration>,
+    /// How long a job that is too large for every worker waits for a larger one.
+    pub unfit_timeout: Duration,
 }
 
 struct Worker {
     store: Store,
     config: Config,
+    drain: CancellationToken,
     stop: CancellationToken,
     /// The jobs that run here, and whether each is a suspect. They are alive, whatever their leases say.
     running: Mutex<HashMap<Lease, bool>>,
@@ -46,11 +49,27 @@ struct Worker {
     claiming: tokio::sync::Mutex<()>,
 }
 
-/// Retakes the jobs of a predecessor, then starts a task that works until `stop` and hands its
-/// running jobs back. With no workers it only does the upkeep.
-pub async fn start(store: Store, config: Config, stop: CancellationToken) -> JoinHandle<()> {
+/// The two steps in which a process ends.
+#[derive(Clone)]
+pub struct Shutdown {
+    /// Take no more jobs. It follows from `stop` too.
+    pub drain: CancellationToken,
+    /// Requeue the running jobs, and take no more requests.
+    pub stop: CancellationToken,
+}
+
+impl Default for Shutdown {
+    fn default() -> Self {
+        let stop = CancellationToken::new();
+        Self { drain: stop.child_token(), stop }
+    }
+}
+
+/// Retakes the jobs of a predecessor, then starts a task that ends once the process drains and no
+/// job runs here. With no workers it only does the upkeep.
+pub async fn start(store: Store, config: Config, Shutdown { drain, stop }: Shutdown) -> JoinHandle<()> {
     let worker =
-        Arc::new(Worker { store, config, stop, running: Mutex::default(), claiming: Default::default() });
+        Arc::new(Worker { store, config, drain, stop, running: Mutex::default(), claiming: Default::default() });
     if !worker.store.is_shared() {
         worker.retake_all().await;
     }
@@ -66,7 +85,7 @@ impl Worker {
         let mut idle: Vec<Pool> = (0..self.config.workers).map(|_| new_pool()).collect();
         let mut attempts = JoinSet::new();
         let mut charges = HashMap::new();
-        while !self.stop.is_cancelled() {
+        while !self.drain.is_cancelled() {
             let used = (!charges.is_empty()).then(|| charges.values().map(|(_, bytes)| bytes).sum());
             if !idle.is_empty()
                 && let Some(claim) = self.claim(lane, used).await
@@ -81,11 +100,11 @@ impl Worker {
             tokio::select! {
                 Some(ended) = attempts.join_next_with_id() => {
                     let (task, pool) = ended.unwrap_or_else(|panic| (panic.id(), new_pool()));
-                    charges.remove(&task).map(|(lease, _)| self.running().remove(&lease));
+                    charges.remove(&task).map(|(lease, _)| self.running.lock().remove(&lease));
                     idle.push(pool);
                 }
                 () = queued.wait() => {}
-                () = self.stop.cancelled() => {}
+                () = self.drain.cancelled() => {}
             }
         }
         while attempts.join_next().await.is_some() {}
@@ -98,11 +117,11 @@ impl Worker {
             // With no other worker to leave it to, a job that is too large is taken, and fails.
             most_bytes: if self.store.is_shared() { self.config.job_memory.0 } else { u64::MAX },
             free_bytes: used.map(|used| self.memory(lane).saturating_sub(used)),
-            takes_suspect: !self.running().values().any(|&suspect| suspect),
+            takes_suspect: !self.running.lock().values().any(|&suspect| suspect),
         };
-        let claimed = within(SHORT_CALL, self.store.claim(lane, room, self.config.lease)).await;
+        let claimed = self.store.claim(lane, room, self.config.lease).await;
         let claim = claimed.inspect_err(|error| tracing::warn!(%error, "cannot claim a job")).ok()??;
-        self.running().insert(claim.lease.clone(), claim.suspect);
+        self.running.lock().insert(claim.lease.clone(), claim.suspect);
         Some(claim)
     }
 
@@ -112,13 +131,4 @@ impl Worker {
             Lane::Large => self.config.job_memory.0,
         }
     }
-
-    fn running(&self) -> MutexGuard<'_, HashMap<Lease, bool>> {
-        self.running.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// Gives up on a call, since one on a connection that was cut without a word would never return.
-async fn within<T>(limit: Duration, call: impl Future<Output = store::Result<T>>) -> store::Result<T> {
-    tokio::time::timeout(limit, call).await.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?
 }

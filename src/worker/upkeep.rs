@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use tokio::time::sleep;
 
-use super::{SHORT_CALL, Worker, within};
+use super::Worker;
 use crate::metrics::METRICS;
-use crate::store::{self, Failure, Lease, RECHECK};
+use crate::store::{self, Failure, FailureCode, Lease, RECHECK};
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 /// So long without an answer means that the database was away, for the workers too.
@@ -16,7 +16,7 @@ const AMNESTY: Duration = Duration::from_secs(5);
 
 impl Worker {
     pub(super) async fn keep_up(&self) {
-        self.stop.run_until_cancelled(async { tokio::join!(self.watch_leases(), self.tidy()) }).await;
+        self.drain.run_until_cancelled(async { tokio::join!(self.watch_leases(), self.watch_queue(), self.tidy()) }).await;
     }
 
     /// For a process that starts alone: the worker of any running job was its predecessor.
@@ -26,7 +26,8 @@ impl Worker {
     }
 
     async fn watch_leases(&self) {
-        let (mut answered_at, mut amnesty_until) = (Instant::now(), Instant::now());
+        // A process that starts cannot know that there was no outage.
+        let (mut answered_at, mut amnesty_until) = (Instant::now(), Instant::now() + AMNESTY);
         loop {
             let look = async {
                 let lapsed = self.store.lapsed_leases(false).await?;
@@ -35,7 +36,7 @@ impl Worker {
                 }
                 if answered_at < amnesty_until { Ok(()) } else { self.revoke(lapsed, false).await }
             };
-            within(SHORT_CALL, look).await.unwrap_or_else(cannot_recover);
+            look.await.unwrap_or_else(cannot_recover);
             sleep(RECHECK).await;
         }
     }
@@ -43,15 +44,13 @@ impl Worker {
     /// Requeues the jobs of these leases, or fails those that have lost too many workers.
     async fn revoke(&self, leases: Vec<(Lease, u32)>, all: bool) -> store::Result<()> {
         for (lease, earlier_crashes) in leases {
-            if self.running().contains_key(&lease) {
+            if self.running.lock().contains_key(&lease) {
                 continue;
             }
             let crashes = earlier_crashes + 1;
-            let failure = (crashes >= self.config.max_attempts).then(|| Failure {
-                code: "worker_lost".into(),
-                message: format!(
-                    "the job's worker died in {crashes} attempts, most likely for lack of memory"
-                ),
+            let failure = (crashes >= self.config.max_attempts).then(|| {
+                let message = format!("the job's worker died in {crashes} attempts, most likely for lack of memory");
+                Failure::new(FailureCode::WorkerLost, message)
             });
             match self.store.revoke(&lease, all, failure.as_ref()).await {
                 Ok(()) => {
