@@ -3,6 +3,8 @@ info:
   title: iteralign
   description: Finds which node of one graph is which node of another, from structure alone. Submit a job, wait for it, and read its matches.
   version: 0.1.0
+servers:
+- url: .
 paths:
   /graphs:
     get:
@@ -112,6 +114,16 @@ paths:
           type: string
           examples:
           - combined_score
+      - name: Idempotency-Key
+        in: header
+        description: |-
+          Up to 255 characters. A retry with the same key and request gives what the first request
+          made; the same key with another request is an error.
+        required: false
+        schema:
+          type: string
+          examples:
+          - nightly-2027-01-02
       requestBody:
         description: The graph file.
         content:
@@ -237,6 +249,22 @@ paths:
         schema:
           $ref: '#/components/schemas/Status'
         example: running
+      - name: name
+        in: query
+        description: Only the jobs with exactly this name.
+        required: false
+        schema:
+          type: string
+          examples:
+          - nightly
+      - name: graph
+        in: query
+        description: Only the jobs whose source or target has this id.
+        required: false
+        schema:
+          type: string
+          examples:
+          - 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
       - name: limit
         in: query
         description: The most entries in the page; 100 by default.
@@ -293,7 +321,9 @@ paths:
           - wait=60
       - name: Idempotency-Key
         in: header
-        description: Up to 255 characters. A retry with the same key and request gives the first job; the same key with another request is an error.
+        description: |-
+          Up to 255 characters. A retry with the same key and request gives what the first request
+          made; the same key with another request is an error.
         required: false
         schema:
           type: string
@@ -603,8 +633,8 @@ paths:
       summary: Follow a job
       description: |-
         Server-sent events. `iteration` carries an iteration, and has its number as its id. `progress`
-        carries the job whenever it changes. `done` carries the job when it has ended, and the stream
-        then closes.
+        carries the job whenever it changes. `done` carries the job when it has ended, has the next id,
+        and closes the stream. A job that starts again numbers its iterations from 1 again.
       operationId: stream_events
       parameters:
       - name: id
@@ -630,6 +660,8 @@ paths:
             text/event-stream:
               schema:
                 $ref: '#/components/schemas/ServerEvent'
+        '204':
+          description: The client has already had `done`.
         default:
           description: The request failed; `code` says how.
           content:
@@ -1075,7 +1107,7 @@ paths:
       tags:
       - operations
       summary: Get the metrics
-      description: 'For Prometheus: the queue''s depth, and this process''s job times by phase, failures and HTTP latency.'
+      description: 'For Prometheus: the queue''s depth and age, and this process''s job times by phase, failures and HTTP latency.'
       operationId: get_metrics
       responses:
         '200':
@@ -1100,7 +1132,7 @@ paths:
       tags:
       - operations
       summary: Check that the service can take requests
-      description: 503 while the database does not answer.
+      description: 503 while the database does not answer or is read-only, and once the process is stopping.
       operationId: check_readiness
       responses:
         '200':
@@ -1255,7 +1287,7 @@ components:
       properties:
         code:
           type: string
-          description: 'Stable: `worker_lost`, `job_too_large`, `invalid_job` or `internal_error`.'
+          description: 'Stable: `worker_lost`, `job_too_large`, `time_limit_exceeded`, `invalid_job` or `internal_error`.'
           example: worker_lost
         message:
           type: string
@@ -1466,6 +1498,11 @@ components:
         status:
           $ref: '#/components/schemas/Status'
           description: Where the job is in its life.
+        webhook_status:
+          oneOf:
+          - $ref: '#/components/schemas/WebhookStatus'
+            description: Set if it has a `webhook`.
+          - type: 'null'
         source:
           type: string
           description: The source graph's id.
@@ -1520,6 +1557,27 @@ components:
           - $ref: '#/components/schemas/Failure'
             description: Set if it has failed.
           - type: 'null'
+        name:
+          type:
+          - string
+          - 'null'
+          description: A name to know the job by. `GET /jobs?name=` finds it.
+          example: nightly
+        metadata:
+          type: object
+          description: 'Texts of your own, given back with the job: up to 16 KiB of JSON.'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+          example:
+            run: 2027-01-02
+        webhook:
+          type:
+          - string
+          - 'null'
+          description: A URL that gets the job when it ends. Its origin must be among the server's `--webhook-origins`.
+          example: https://pipeline.example.org/aligned
     JobForm:
       type: object
       description: A job as a form.
@@ -1568,6 +1626,27 @@ components:
           - $ref: '#/components/schemas/File'
             description: The same for the target, with the same columns.
           - type: 'null'
+        name:
+          type:
+          - string
+          - 'null'
+          description: A name to know the job by. `GET /jobs?name=` finds it.
+          example: nightly
+        metadata:
+          type: object
+          description: 'Texts of your own, given back with the job: up to 16 KiB of JSON.'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+          example:
+            run: 2027-01-02
+        webhook:
+          type:
+          - string
+          - 'null'
+          description: A URL that gets the job when it ends. Its origin must be among the server's `--webhook-origins`.
+          example: https://pipeline.example.org/aligned
         format:
           type:
           - string
@@ -1778,6 +1857,27 @@ components:
           - - n17
             - 0.4
             - 12
+        name:
+          type:
+          - string
+          - 'null'
+          description: A name to know the job by. `GET /jobs?name=` finds it.
+          example: nightly
+        metadata:
+          type: object
+          description: 'Texts of your own, given back with the job: up to 16 KiB of JSON.'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+          example:
+            run: 2027-01-02
+        webhook:
+          type:
+          - string
+          - 'null'
+          description: A URL that gets the job when it ends. Its origin must be among the server's `--webhook-origins`.
+          example: https://pipeline.example.org/aligned
         method:
           oneOf:
           - $ref: '#/components/schemas/Method'
@@ -2280,7 +2380,7 @@ components:
           type:
           - string
           - 'null'
-          description: The number of the last iteration so far.
+          description: An iteration's number, and for `done` one more than the last.
           example: '1'
         data:
           type: string
@@ -2488,6 +2588,14 @@ components:
           type: string
           description: Its name.
           example: zed
+    WebhookStatus:
+      type: string
+      description: '`pending` until the receiver has accepted the job, or every try has `failed`.'
+      enum:
+      - pending
+      - delivered
+      - failed
+      example: delivered
   securitySchemes:
     api_key:
       type: http

@@ -51,13 +51,21 @@ impl Metrics {
         let registry = &mut all.registry;
         registry.register("queue_depth", "Queued jobs in the database", all.queue_depth.clone());
         registry.register("jobs_running", "Running jobs in the database", all.running.clone());
-        registry.register("oldest_queued_seconds", "How long the first job of each lane has waited", all.oldest_queued.clone());
+        registry.register(
+            "oldest_queued_seconds",
+            "How long the first job of each lane has waited",
+            all.oldest_queued.clone(),
+        );
         registry.register("resident_memory_bytes", "This process's memory", all.memory.clone());
         registry.register("database_up", "1 if the database answered this scrape", all.database_up.clone());
         registry.register("job_seconds", "Attempts at jobs, by how they ended", all.jobs.clone());
         registry.register("job_phase_seconds", "An attempt's time in each phase", all.phases.clone());
         registry.register("job_failures", "Failed jobs, by error code", all.failures.clone());
-        registry.register("webhook_tries", "Tries to send a webhook, by its status after", all.webhooks.clone());
+        registry.register(
+            "webhook_tries",
+            "Tries to send a webhook, by its status after",
+            all.webhooks.clone(),
+        );
         registry.register("http_request_seconds", "Time until a response's headers", all.requests.clone());
         // A rate over a series that starts at 1 would miss the first failure.
         for code in FailureCode::NAMES {

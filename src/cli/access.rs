@@ -31,12 +31,17 @@ pub struct Access {
 
 impl Access {
     /// The addresses that `listen` stands for, and who may call them.
-    pub fn guard(&self, listen: &str, cors_origins: &Origins) -> Result<(Vec<SocketAddr>, http::Access), Failure> {
+    pub fn guard(
+        &self,
+        listen: &str,
+        cors_origins: &Origins,
+    ) -> Result<(Vec<SocketAddr>, http::Access), Failure> {
         let addresses: Vec<_> = listen
             .to_socket_addrs()
             .map_err(|error| Exit::System.because(format!("cannot listen on {listen}: {error}")))?
             .collect();
-        let (full, read_only) = (keys(&self.api_keys, "--api-keys")?, keys(&self.read_only_keys, "--read-only-keys")?);
+        let (full, read_only) =
+            (keys(&self.api_keys, "--api-keys")?, keys(&self.read_only_keys, "--read-only-keys")?);
         // A secret that is missing usually arrives as an empty variable.
         let is_blank = self.api_keys.is_some() && full.is_empty()
             || self.read_only_keys.is_some() && read_only.is_empty() && full.is_empty();
@@ -47,7 +52,10 @@ impl Access {
             ));
         }
         if !full.is_empty() || !read_only.is_empty() {
-            return Ok((addresses, http::Access::Keys { full: Digests::of(&full), read_only: Digests::of(&read_only) }));
+            return Ok((
+                addresses,
+                http::Access::Keys { full: Digests::of(&full), read_only: Digests::of(&read_only) },
+            ));
         }
         if !self.allow_anonymous && !addresses.iter().all(|address| address.ip().to_canonical().is_loopback())
         {
@@ -58,7 +66,14 @@ impl Access {
         }
         let name = |host: &String| host.split(':').next().unwrap_or_default().trim().to_owned();
         let hosts = self.allowed_hosts.iter().map(name).collect();
-        Ok((addresses, http::Access::Anonymous { hosts, private_names: self.allow_anonymous, origins: cors_origins.texts() }))
+        Ok((
+            addresses,
+            http::Access::Anonymous {
+                hosts,
+                private_names: self.allow_anonymous,
+                origins: cors_origins.texts(),
+            },
+        ))
     }
 }
 
@@ -66,7 +81,9 @@ fn keys<'a>(list: &'a Option<String>, flag: &str) -> Result<Vec<&'a str>, Failur
     let keys = list.iter().flat_map(|keys| keys.split(',')).map(str::trim).filter(|key| !key.is_empty());
     match keys.clone().all(|key| key.bytes().all(|byte| byte.is_ascii_graphic())) {
         true => Ok(keys.collect()),
-        false => Err(Exit::Usage.because(format!("{flag}: keys are ASCII with no spaces, separated by commas"))),
+        false => {
+            Err(Exit::Usage.because(format!("{flag}: keys are ASCII with no spaces, separated by commas")))
+        }
     }
 }
 

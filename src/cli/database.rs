@@ -41,7 +41,8 @@ pub struct Backup {
 impl Backup {
     pub fn run(self) -> Result<(), Failure> {
         let Location::Sqlite(path) = self.database.location()? else {
-            let advice = "this command is for SQLite; for PostgreSQL use pg_dump --format=custom --file=FILE URL";
+            let advice =
+                "this command is for SQLite; for PostgreSQL use pg_dump --format=custom --file=FILE URL";
             return Err(Exit::Usage.because(advice));
         };
         block_on(store::back_up(&path, &self.file))

@@ -121,7 +121,9 @@ fn days(text: &str) -> Result<Duration, &'static str> {
 
 fn positive_seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse::<f64>().ok().filter(|seconds| (0.001..1e9).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0; leave it out for no limit")
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("expected a number of seconds above 0; leave it out for no limit")
 }
 
 impl Service {

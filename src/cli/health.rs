@@ -29,7 +29,11 @@ impl Health {
             if status.starts_with("HTTP/1.1 200") { Ok(()) } else { Err(unready(status.trim())) }
         };
         // One container's variables may serve both kinds of process.
-        if self.metrics_listen.is_some_and(|listen| check(&listen).is_ok()) { Ok(()) } else { check(&self.listen) }
+        if self.metrics_listen.is_some_and(|listen| check(&listen).is_ok()) {
+            Ok(())
+        } else {
+            check(&self.listen)
+        }
     }
 
     fn status_line(listen: &str) -> io::Result<String> {

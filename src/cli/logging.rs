@@ -26,7 +26,9 @@ pub fn start(service: &Service) -> Result<(), Failure> {
 fn filter(text: &str) -> Result<EnvFilter, String> {
     let parts: Vec<_> = text.split(',').map(str::trim).filter(|part| !part.is_empty()).collect();
     let is_level = |part: &&str| part.parse::<LevelFilter>().is_ok();
-    if let Some(word) = parts.iter().find(|part| !is_level(part) && !part.contains('=') && !part.starts_with("iteralign")) {
+    if let Some(word) =
+        parts.iter().find(|part| !is_level(part) && !part.contains('=') && !part.starts_with("iteralign"))
+    {
         return Err(format!("{word:?} is not off, error, warn, info, debug, trace or MODULE=LEVEL"));
     }
     let default = if parts.iter().any(is_level) { "" } else { "error," };

@@ -54,7 +54,12 @@ impl ServeLimits {
         }
     }
 
-    pub fn http_config(&self, workers: &worker::Config, webhook_origins: Origins, cors_origins: Origins) -> http::Config {
+    pub fn http_config(
+        &self,
+        workers: &worker::Config,
+        webhook_origins: Origins,
+        cors_origins: Origins,
+    ) -> http::Config {
         http::Config {
             upload_bytes: self.max_upload.0 as usize,
             upload_disk: self.upload_disk.0 as usize,

@@ -64,17 +64,25 @@ pub fn serve(command: Serve) -> Result<(), Failure> {
     let sender = webhooks.sender()?;
     tempfile::tempfile().map_err(|error| {
         let folder = std::env::temp_dir();
-        Exit::System.because(format!("uploads need a folder to write in; set TMPDIR ({}: {error})", folder.display()))
+        Exit::System
+            .because(format!("uploads need a folder to write in; set TMPDIR ({}: {error})", folder.display()))
     })?;
     allow_all_descriptors();
-    run(&service, service.database.location()?, limits.upload_memory(), access.mode(), async |store, workers, shutdown| {
-        let config = limits.http_config(&workers, webhooks.origins(), cors_origins);
-        let stop = shutdown.stop.clone();
-        let router = http::router(store.clone(), config, access, path_prefix.unwrap_or_default(), shutdown);
-        let api = http::serve(bind(&listen, &addresses)?, router, limits.clients(), stop.clone());
-        let webhooks = OptionFuture::from(sender.map(|sender| sender.run(store, http::job_json, stop)));
-        Ok(join(api, webhooks).map(drop))
-    })
+    run(
+        &service,
+        service.database.location()?,
+        limits.upload_memory(),
+        access.mode(),
+        async |store, workers, shutdown| {
+            let config = limits.http_config(&workers, webhooks.origins(), cors_origins);
+            let stop = shutdown.stop.clone();
+            let router =
+                http::router(store.clone(), config, access, path_prefix.unwrap_or_default(), shutdown);
+            let api = http::serve(bind(&listen, &addresses)?, router, limits.clients(), stop.clone());
+            let webhooks = OptionFuture::from(sender.map(|sender| sender.run(store, http::job_json, stop)));
+            Ok(join(api, webhooks).map(drop))
+        },
+    )
 }
 
 pub fn work(Work { metrics_listen, service, access }: Work) -> Result<(), Failure> {
@@ -89,7 +97,12 @@ pub fn work(Work { metrics_listen, service, access }: Work) -> Result<(), Failur
     };
     let (addresses, access) = access.guard(&listen, &Origins::default())?;
     run(&service, location, ByteSize(0), access.mode(), async |store, _, Shutdown { drain, stop }| {
-        Ok(http::serve(bind(&listen, &addresses)?, http::operations_router(store, access, drain), SCRAPERS, stop))
+        Ok(http::serve(
+            bind(&listen, &addresses)?,
+            http::operations_router(store, access, drain),
+            SCRAPERS,
+            stop,
+        ))
     })
 }
 

@@ -17,7 +17,10 @@ use super::Problem;
 /// It has no `Debug`, so that no log can hold it.
 #[derive(Clone)]
 pub enum Access {
-    Keys { full: Digests, read_only: Digests },
+    Keys {
+        full: Digests,
+        read_only: Digests,
+    },
     Anonymous {
         /// The names that the operator gave this server, or `*`.
         hosts: Vec<String>,
@@ -124,9 +127,14 @@ fn check_origin(request: &Request, listed: &[String]) -> Result<(), Problem> {
             hosts.is_some_and(|((_, origin), host)| origin.eq_ignore_ascii_case(host))
         }),
     };
-    let is_listed = text(headers, "origin").is_some_and(|origin| listed.iter().any(|listed| listed == origin));
+    let is_listed =
+        text(headers, "origin").is_some_and(|origin| listed.iter().any(|listed| listed == origin));
     let detail = "a server without API keys takes requests from another origin's pages only if it is in --cors-origins";
-    if is_own || is_listed { Ok(()) } else { Err(Problem::new(StatusCode::FORBIDDEN, "cross_origin", detail)) }
+    if is_own || is_listed {
+        Ok(())
+    } else {
+        Err(Problem::new(StatusCode::FORBIDDEN, "cross_origin", detail))
+    }
 }
 
 /// A header that is there but is not text is empty, and so equals nothing.

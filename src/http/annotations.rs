@@ -14,7 +14,11 @@ pub fn take(parts: &mut Parts, webhook_origins: &Origins) -> Result<Annotations,
     let metadata = parts.take("metadata", MOST_BYTES, false)?.unwrap_or_default();
     let webhook: Option<String> = parts.take("webhook", MOST_BYTES, true)?;
     let webhook = webhook.map(|url| webhook_origins.check(&url).map(String::from)).transpose();
-    Ok(Annotations { name, metadata, webhook: webhook.map_err(|detail| Problem::bad_field("webhook", detail))? })
+    Ok(Annotations {
+        name,
+        metadata,
+        webhook: webhook.map_err(|detail| Problem::bad_field("webhook", detail))?,
+    })
 }
 
 /// PostgreSQL can neither store a NUL nor index a long text.

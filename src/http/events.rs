@@ -12,17 +12,15 @@ use super::wire::{Job, ServerEvent};
 use super::{App, Problem};
 use crate::store::{self, JobRecord, Subscription, Topic};
 
-/// The id of the last event. `EventSource` connects again until it gets a status other than 200.
-const DONE: &str = "done";
 const ITERATIONS_PER_READ: usize = 500;
 
 /// Follow a job
 ///
 /// Server-sent events. `iteration` carries an iteration, and has its number as its id. `progress`
-/// carries the job whenever it changes. `done` carries the job when it has ended, has the id `done`,
+/// carries the job whenever it changes. `done` carries the job when it has ended, has the next id,
 /// and closes the stream. A job that starts again numbers its iterations from 1 again.
 #[utoipa::path(get, path = "/jobs/{id}/events", tag = "jobs",
-    params(Id, ("Last-Event-ID" = Option<String>, Header, nullable = false, pattern = r"^(\+?[0-9]*|done)$", example = "3",
+    params(Id, ("Last-Event-ID" = Option<String>, Header, nullable = false, pattern = r"^\+?[0-9]*$", example = "3",
         description = "Resume after the iteration with this number.")),
     responses((status = 200, description = "The stream.", content_type = "text/event-stream", body = ServerEvent),
         (status = 204, description = "The client has already had `done`.")))]
@@ -33,13 +31,14 @@ pub async fn stream_events(
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
     let last = headers.get("last-event-id").filter(|last| !last.is_empty());
-    if last.is_some_and(|last| last == DONE) {
-        return Ok(StatusCode::NO_CONTENT.into_response());
-    }
     let last = last.map_or(Some(0), |last| last.to_str().ok()?.parse().ok());
     let last =
         last.ok_or_else(|| Problem::bad_parameter("Last-Event-ID", "must be an iteration's number"))?;
-    app.store.job(&id).await?;
+    let job = app.store.job(&id).await?;
+    // `EventSource` connects again until it gets a status other than 200.
+    if job.status.is_final() && last == id_of_done(&job) {
+        return Ok(StatusCode::NO_CONTENT.into_response());
+    }
     let (_place, changed) = (app.place_to_wait()?, app.store.subscribe(Topic::Changed(&id)));
     let follower = Follower { _place, changed, app, id, last, attempt: None, sent: None };
     let batches = stream::unfold(follower, async |mut follower| {
@@ -48,6 +47,10 @@ pub async fn stream_events(
     });
     let events = Sse::new(batches.flat_map(stream::iter)).keep_alive(KeepAlive::default());
     Ok(([("x-accel-buffering", "no")], events).into_response())
+}
+
+fn id_of_done(job: &JobRecord) -> u32 {
+    job.progress.iteration + 1
 }
 
 struct Follower {
@@ -80,7 +83,7 @@ impl Follower {
             }
             if iterations.len() < ITERATIONS_PER_READ && self.sent.as_ref() != Some(&job) {
                 let event = match job.status.is_final() {
-                    true => Event::default().event(DONE).id(DONE),
+                    true => Event::default().event("done").id(id_of_done(&job).to_string()),
                     false => Event::default().event("progress"),
                 };
                 events.push(event.json_data(Job::from(job.clone())));

@@ -109,7 +109,12 @@ impl Parts {
     }
 
     /// Takes out a value. A form holds it as JSON, unless it `is_text`.
-    pub fn take<T: DeserializeOwned>(&mut self, name: &str, most_bytes: usize, is_text: bool) -> Result<Option<T>, Problem> {
+    pub fn take<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        most_bytes: usize,
+        is_text: bool,
+    ) -> Result<Option<T>, Problem> {
         let Some(Part { bytes, kind }) = self.0.remove(name) else { return Ok(None) };
         if bytes.len() > most_bytes {
             return Err(Problem::bad_field(name, format!("is over {most_bytes} bytes long")));

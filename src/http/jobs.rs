@@ -43,7 +43,8 @@ pub async fn list_jobs(
     let limit = paging.limit()?;
     let JobFilter { status, name, graph } = filter;
     name.as_deref().map(check_name).transpose().map_err(|detail| Problem::bad_parameter("name", detail))?;
-    let id = |text: String| parse_id(&text).ok_or_else(|| Problem::bad_parameter("graph", "must be a graph's id"));
+    let id =
+        |text: String| parse_id(&text).ok_or_else(|| Problem::bad_parameter("graph", "must be a graph's id"));
     let filter = store::JobFilter { status, name, graph: graph.map(id).transpose()? };
     let jobs = app.store.list_jobs(filter, paging.id()?.as_deref(), limit + 1).await?;
     Ok(Json(Page::cut(jobs.into_iter().map(Job::from).collect(), limit, |job| job.id.clone())))
@@ -89,7 +90,8 @@ pub async fn wait_for_end(app: &App, id: &str, wait: Duration) -> Result<JobReco
 
 pub fn answer(job: JobRecord) -> Response {
     let retry = (!job.status.is_final()).then_some([(header::RETRY_AFTER, "1")]);
-    (retry, [(header::CACHE_CONTROL, "no-store"), (header::VARY, "Prefer")], Json(Job::from(job))).into_response()
+    (retry, [(header::CACHE_CONTROL, "no-store"), (header::VARY, "Prefer")], Json(Job::from(job)))
+        .into_response()
 }
 
 /// Cancel a job

@@ -97,7 +97,12 @@ pub struct RequestMemory {
 impl RequestMemory {
     pub fn new(ByteSize(bytes): ByteSize) -> Self {
         let sixteenth = bytes as usize / 16;
-        Self { small_uploads: sixteenth, large_uploads: 10 * sixteenth, results: 3 * sixteenth, responses: 2 * sixteenth }
+        Self {
+            small_uploads: sixteenth,
+            large_uploads: 10 * sixteenth,
+            results: 3 * sixteenth,
+            responses: 2 * sixteenth,
+        }
     }
 }
 
@@ -140,7 +145,13 @@ impl Shared {
     }
 }
 
-pub fn router(store: Store, config: Config, access: Access, prefix: PathPrefix, Shutdown { drain, stop }: Shutdown) -> Router {
+pub fn router(
+    store: Store,
+    config: Config,
+    access: Access,
+    prefix: PathPrefix,
+    Shutdown { drain, stop }: Shutdown,
+) -> Router {
     let (intake, waiting) = (Intake::new(&config), Arc::new(Semaphore::new(config.waiting)));
     let result_memory = ResultMemory::new(&config);
     let app = Arc::new(Shared { store, config, stop, drain, intake, result_memory, waiting });
@@ -160,7 +171,9 @@ pub fn router(store: Store, config: Config, access: Access, prefix: PathPrefix, 
 /// Gzip, for the clients that ask. Parquet and Excel files are compressed already.
 fn compression() -> CompressionLayer<impl Predicate> {
     let is_worthwhile = SizeAbove::new(1024).and(NotForContentType::const_new("application/vnd."));
-    CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(DefaultPredicate::new().and(is_worthwhile))
+    CompressionLayer::new()
+        .quality(CompressionLevel::Fastest)
+        .compress_when(DefaultPredicate::new().and(is_worthwhile))
 }
 
 fn cors(origins: &Origins) -> CorsLayer {

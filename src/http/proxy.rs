@@ -22,7 +22,8 @@ pub async fn give_length(request: Request, next: Next) -> Result<Response, Probl
     head.headers.remove(header::ACCEPT_ENCODING);
     let respond = || next.clone().run(Request::from_parts(head.clone(), Body::empty()));
     let first = respond().await;
-    let has_length = first.body().size_hint().exact().is_some() || first.headers().contains_key(header::CONTENT_LENGTH);
+    let has_length =
+        first.body().size_hint().exact().is_some() || first.headers().contains_key(header::CONTENT_LENGTH);
     if has_length || head.method != Method::GET {
         return Ok(first);
     }
@@ -47,21 +48,31 @@ impl FromStr for PathPrefix {
         let text = text.strip_suffix('/').unwrap_or(text);
         let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-._~%".contains(&byte));
         // Two slashes would start the name of another host.
-        let is_path = text.is_empty() || text.starts_with('/') && text[1..].split('/').all(|part| !part.is_empty());
+        let is_path =
+            text.is_empty() || text.starts_with('/') && text[1..].split('/').all(|part| !part.is_empty());
         if is_plain && is_path { Ok(Self(text.into())) } else { Err("expected a path such as /align") }
     }
 }
 
 /// Takes the prefix off a request, unless the proxy has, and puts it on a response's `Location`.
-pub async fn apply_prefix(State(PathPrefix(own)): State<PathPrefix>, mut request: Request, next: Next) -> Response {
-    let forwarded = request.headers().get("x-forwarded-prefix").and_then(|text| text.to_str().ok()?.parse().ok());
+pub async fn apply_prefix(
+    State(PathPrefix(own)): State<PathPrefix>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let forwarded =
+        request.headers().get("x-forwarded-prefix").and_then(|text| text.to_str().ok()?.parse().ok());
     let target = request.uri().path_and_query().map_or("", |target| target.as_str());
-    if !own.is_empty() && let Some(rest) = target.strip_prefix(&own) {
+    if !own.is_empty()
+        && let Some(rest) = target.strip_prefix(&own)
+    {
         if rest.is_empty() {
             // The page's links are relative.
             return (StatusCode::PERMANENT_REDIRECT, [(header::LOCATION, format!("{own}/"))]).into_response();
         }
-        if rest.starts_with('/') && let Ok(rest) = rest.parse() {
+        if rest.starts_with('/')
+            && let Ok(rest) = rest.parse()
+        {
             *request.uri_mut() = rest;
         }
     }

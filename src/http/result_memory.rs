@@ -65,7 +65,9 @@ impl ResultMemory {
             by_job.insert(job.into(), Arc::downgrade(&shared));
             shared
         };
-        timeout(RESULT_TIMEOUT, shared.get_or_init(|| self.results.reserve(bytes))).await.map_err(|_| busy())?;
+        timeout(RESULT_TIMEOUT, shared.get_or_init(|| self.results.reserve(bytes)))
+            .await
+            .map_err(|_| busy())?;
         Ok(shared)
     }
 }
@@ -90,7 +92,8 @@ pub async fn reserve(State(app): State<App>, request: Request, next: Next) -> Re
     };
     let builder = memory.builders.clone().acquire_owned().await;
     // Building goes on if the client leaves, and so it holds the memory too.
-    let build = tracing::Instrument::in_current_span(async move { (next.run(request).await, result, builder) });
+    let build =
+        tracing::Instrument::in_current_span(async move { (next.run(request).await, result, builder) });
     let (response, result, _builder) = tokio::spawn(build).await?;
 
     let (head, body) = response.into_parts();
@@ -104,7 +107,9 @@ pub async fn reserve(State(app): State<App>, request: Request, next: Next) -> Re
     // One builder is always left for small responses.
     let reserved = match (memory.responses.try_reserve(held), memory.waiters.try_acquire()) {
         (Some(reserved), _) => reserved,
-        (None, Ok(_waiter)) => timeout(RESPONSE_TIMEOUT, memory.responses.reserve(held)).await.map_err(|_| busy())?,
+        (None, Ok(_waiter)) => {
+            timeout(RESPONSE_TIMEOUT, memory.responses.reserve(held)).await.map_err(|_| busy())?
+        }
         (None, Err(_)) => return Err(busy()),
     };
     let body = match length {

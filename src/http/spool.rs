@@ -68,7 +68,10 @@ impl Spool {
         self.store(pieces.map_err(|error| Problem::behind(&error, "the body ended early"))).await
     }
 
-    pub async fn store(&mut self, pieces: impl Stream<Item = Result<Bytes, Problem>>) -> Result<Bytes, Problem> {
+    pub async fn store(
+        &mut self,
+        pieces: impl Stream<Item = Result<Bytes, Problem>>,
+    ) -> Result<Bytes, Problem> {
         let (mut pieces, mut buffer, mut file) = (pin!(pieces), Vec::new(), None);
         while let Some(piece) = pieces.try_next().await? {
             self.unplaced.store(0, Relaxed);

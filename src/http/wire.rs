@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::job::{Evaluation, Settings, Summary};
-use crate::store::{Annotations, Description, Failure, GraphRecord, JobRecord, Progress, Status, WebhookStatus};
+use crate::store::{
+    Annotations, Description, Failure, GraphRecord, JobRecord, Progress, Status, WebhookStatus,
+};
 
 /// A stored graph.
 #[derive(Serialize, ToSchema)]
@@ -205,7 +207,7 @@ pub struct ServerEvent {
     /// `iteration`, `progress` or `done`.
     #[schema(example = "iteration")]
     event: String,
-    /// The number of the last iteration so far.
+    /// An iteration's number, and for `done` one more than the last.
     #[schema(example = "1")]
     id: Option<String>,
     /// The iteration or the job, as JSON.

@@ -68,7 +68,9 @@ fn container_limits() -> Vec<u64> {
     ] {
         // A line is `NUMBER:CONTROLLERS:/GROUP`, and version 2 names no controller.
         let mut lines = groups.lines().filter_map(|line| line.split_once(':')?.1.split_once(":/"));
-        let group = lines.find(|(names, _)| names.split(',').any(|name| name == controller)).map_or("", |found| found.1);
+        let group = lines
+            .find(|(names, _)| names.split(',').any(|name| name == controller))
+            .map_or("", |found| found.1);
         let limit = |group| fs::read_to_string(Path::new(mount).join(group).join(file)).ok();
         limits.extend(
             Path::new(group).ancestors().filter_map(|group| limit(group)?.trim().parse::<u64>().ok()),

@@ -110,7 +110,8 @@ impl Store {
         let mut transaction = self.db.begin().await?;
         let record = self.insert_graph(&mut transaction, &staged, false).await?;
         if let Some(given @ Idempotency { key, fingerprint }) = idempotency {
-            let claim = self.db.query("UPDATE graphs SET idempotency_key = $2, fingerprint = $3 WHERE id = $1");
+            let claim =
+                self.db.query("UPDATE graphs SET idempotency_key = $2, fingerprint = $3 WHERE id = $1");
             match claim.bind(&record.id).bind(key).bind(fingerprint).execute(&mut *transaction).await {
                 // A retry of the same request got there first.
                 Err(sqlx::Error::Database(error)) if error.is_unique_violation() => {
@@ -126,10 +127,15 @@ impl Store {
     }
 
     /// The graph that an earlier upload with this key made. It counts as uploaded now, for retention.
-    pub async fn graph_for_key(&self, Idempotency { key, fingerprint }: &Idempotency) -> Result<Option<GraphRecord>> {
+    pub async fn graph_for_key(
+        &self,
+        Idempotency { key, fingerprint }: &Idempotency,
+    ) -> Result<Option<GraphRecord>> {
         let touch = "UPDATE graphs SET used_at = {now} WHERE idempotency_key = $1
             RETURNING id, description, created_at, fingerprint";
-        let Some(row) = self.db.query(touch).bind(key).fetch_all(&self.db.writers).await?.pop() else { return Ok(None) };
+        let Some(row) = self.db.query(touch).bind(key).fetch_all(&self.db.writers).await?.pop() else {
+            return Ok(None);
+        };
         let is_retry = row.try_get::<&str, _>("fingerprint")? == fingerprint;
         if is_retry { GraphRecord::read(&row).map(Some) } else { Err(Error::KeyReused) }
     }

@@ -104,7 +104,8 @@ impl Store {
     pub async fn anchors(&self, job: &JobRecord, number: u32) -> Result<Anchors> {
         let load = async {
             let select = self.db.query("SELECT anchors FROM iterations WHERE job = $1 AND number = $2");
-            let row = select.bulk().bind(&job.id).bind(i64::from(number)).fetch_optional(&self.db.readers).await?;
+            let row =
+                select.bulk().bind(&job.id).bind(i64::from(number)).fetch_optional(&self.db.readers).await?;
             let row = row.ok_or(Error::NotFound("iteration"))?;
             let unpack = move || {
                 let bytes: &[u8] = row.try_get(0)?;

@@ -72,8 +72,7 @@ pub struct JobRecord {
     result_blob: Option<String>,
 }
 
-pub(super) const COLUMNS: &str =
-    "id, status, name, metadata, webhook, webhook_status,
+pub(super) const COLUMNS: &str = "id, status, name, metadata, webhook, webhook_status,
     source, target, options, attempts, phase, iteration, matched, total,
     report, failure, created_at, started_at, finished_at, result_blob";
 

@@ -47,7 +47,9 @@ impl FromStr for Location {
 
     fn from_str(url: &str) -> Result<Self, String> {
         match url.split_once("://") {
-            Some(("sqlite", "" | ":memory:")) => Err("SQLite needs a file, as in sqlite://iteralign.db".into()),
+            Some(("sqlite", "" | ":memory:")) => {
+                Err("SQLite needs a file, as in sqlite://iteralign.db".into())
+            }
             Some(("sqlite", path)) if path.contains('?') => {
                 Err("a SQLite URL takes no parameters; leave out the ? and what follows it".into())
             }

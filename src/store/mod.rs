@@ -96,7 +96,9 @@ impl From<sqlx::Error> for Error {
             Some(code) if code == POSTGRES_FULL || SQLITE_FULL.contains(&code) => Self::Full,
             Some(code) if DAMAGED.contains(&code) => Self::Corrupt(error.to_string()),
             // PostgreSQL's classes for bad data, broken constraints and bad statements.
-            Some(code) if code.len() == 5 && ["22", "23", "42"].contains(&&code[..2]) => Self::Rejected(error),
+            Some(code) if code.len() == 5 && ["22", "23", "42"].contains(&&code[..2]) => {
+                Self::Rejected(error)
+            }
             _ => Self::Database(error),
         }
     }

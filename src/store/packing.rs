@@ -67,18 +67,14 @@ pub fn pack_alignment(alignment: &Alignment) -> Vec<u8> {
 
 pub fn unpack_alignment(bytes: &[u8]) -> Result<Alignment> {
     let mut input = Reader::new(bytes)?;
-    Ok(Alignment {
-        partner: input.integers()?,
-        confidence: input.floats()?,
-        iteration: input.integers()?,
-        candidates: Candidates {
-            starts: input.integers()?,
-            targets: input.integers()?,
-            scores: input.floats()?,
-        },
-        classes: [input.integers()?, input.integers()?],
-        ..Alignment::default()
-    })
+    let mut alignment = Alignment::default();
+    alignment.partner = input.integers()?;
+    alignment.confidence = input.floats()?;
+    alignment.iteration = input.integers()?;
+    alignment.candidates =
+        Candidates { starts: input.integers()?, targets: input.integers()?, scores: input.floats()? };
+    alignment.classes = [input.integers()?, input.integers()?];
+    Ok(alignment)
 }
 
 struct Writer(Vec<u8>);

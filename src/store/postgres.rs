@@ -6,9 +6,9 @@ use futures_util::future::BoxFuture;
 use sqlx::pool::PoolConnectionMetadata;
 use sqlx::{AnyConnection, AnyPool, Connection};
 
+use super::Result;
 use super::database::{cannot_open, pool};
 use super::statement::within;
-use super::Result;
 
 const CONNECTIONS: u32 = 8;
 /// How long a process that starts waits for the server.
@@ -22,7 +22,8 @@ const SESSION: &str = "SET idle_in_transaction_session_timeout = '10s';
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 pub(super) async fn connect(url: &str) -> Result<AnyPool> {
-    let options = pool(CONNECTIONS, SESSION).test_before_acquire(false).before_acquire(ping).after_release(ping);
+    let options =
+        pool(CONNECTIONS, SESSION).test_before_acquire(false).before_acquire(ping).after_release(ping);
     let started = Instant::now();
     let pool = loop {
         match options.clone().connect(url).await {
@@ -55,7 +56,9 @@ fn ping(connection: &mut AnyConnection, _: PoolConnectionMetadata) -> BoxFuture<
 
 fn explain(error: &sqlx::Error) -> String {
     match (error, error.to_string()) {
-        (sqlx::Error::PoolTimedOut, _) => "PostgreSQL is not running there, or has no connection to spare".into(),
+        (sqlx::Error::PoolTimedOut, _) => {
+            "PostgreSQL is not running there, or has no connection to spare".into()
+        }
         // The driver always sends this parameter.
         (_, text) if text.contains("startup parameter: extra_float_digits") => {
             format!("{text}; give PgBouncer the setting `ignore_startup_parameters = extra_float_digits`")

@@ -280,7 +280,8 @@ impl Store {
         let update = self.db.query(&update).bind(&lease.job).bind(i64::from(lease.attempt));
         held(update.execute(&mut *transaction).await?)?;
         self.db
-            .query("DELETE FROM iterations WHERE job = $1").bulk()
+            .query("DELETE FROM iterations WHERE job = $1")
+            .bulk()
             .bind(&lease.job)
             .execute(&mut *transaction)
             .await?;

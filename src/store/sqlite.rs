@@ -104,16 +104,20 @@ pub async fn back_up(database: &Path, copy: &Path) -> io::Result<()> {
     let database = database.canonicalize().map_err(|error| named(database, error.to_string()))?;
     let copy = std::path::absolute(copy)?;
     // SQLite would apply such a log to the copy.
-    let has_log = copy.file_name().is_some_and(|name| {
-        copy.with_file_name(format!("{}-wal", name.display())).exists()
-    });
+    let has_log =
+        copy.file_name().is_some_and(|name| copy.with_file_name(format!("{}-wal", name.display())).exists());
     if has_log || copy.canonicalize().is_ok_and(|copy| copy == database) {
-        return Err(named(&copy, "this is a database in use, or has the -wal file of one; choose another name".into()));
+        return Err(named(
+            &copy,
+            "this is a database in use, or has the -wal file of one; choose another name".into(),
+        ));
     }
     let folder = copy.parent().unwrap_or(&copy);
-    let partial = tempfile::NamedTempFile::new_in(folder).map_err(|error| named(folder, error.to_string()))?;
+    let partial =
+        tempfile::NamedTempFile::new_in(folder).map_err(|error| named(folder, error.to_string()))?;
     let write = async {
-        let mut connection = SqliteConnectOptions::new().filename(&database).read_only(true).connect().await?;
+        let mut connection =
+            SqliteConnectOptions::new().filename(&database).read_only(true).connect().await?;
         // Fails on a file that is not iteralign's.
         connection.execute("SELECT 1 FROM jobs, chunks LIMIT 1").await?;
         sqlx::query("VACUUM INTO $1").bind(partial.path().to_string_lossy()).execute(&mut connection).await

@@ -32,11 +32,17 @@ impl Statement {
         Self { query: self.query.bind(value), ..self }
     }
 
-    pub fn execute<'c>(self, on: impl Executor<'c, Database = Any> + 'c) -> BoxFuture<'c, Result<AnyQueryResult>> {
+    pub fn execute<'c>(
+        self,
+        on: impl Executor<'c, Database = Any> + 'c,
+    ) -> BoxFuture<'c, Result<AnyQueryResult>> {
         Box::pin(within(self.timeout, on.execute(self.query)))
     }
 
-    pub fn fetch_all<'c>(self, on: impl Executor<'c, Database = Any> + 'c) -> BoxFuture<'c, Result<Vec<AnyRow>>> {
+    pub fn fetch_all<'c>(
+        self,
+        on: impl Executor<'c, Database = Any> + 'c,
+    ) -> BoxFuture<'c, Result<Vec<AnyRow>>> {
         Box::pin(within(self.timeout, on.fetch_all(self.query)))
     }
 
@@ -44,7 +50,10 @@ impl Statement {
         Box::pin(within(self.timeout, on.fetch_one(self.query)))
     }
 
-    pub fn fetch_optional<'c>(self, on: impl Executor<'c, Database = Any> + 'c) -> BoxFuture<'c, Result<Option<AnyRow>>> {
+    pub fn fetch_optional<'c>(
+        self,
+        on: impl Executor<'c, Database = Any> + 'c,
+    ) -> BoxFuture<'c, Result<Option<AnyRow>>> {
         Box::pin(within(self.timeout, on.fetch_optional(self.query)))
     }
 

@@ -5,7 +5,9 @@ use sqlx::Row;
 use super::database::commit;
 use super::jobs::COLUMNS;
 use super::queue::JOB_VERSION;
-use super::{Annotations, Error, JobRecord, Lane, NewGraph, Result, Status, Store, Topic, blocking, new_id, packing};
+use super::{
+    Annotations, Error, JobRecord, Lane, NewGraph, Result, Status, Store, Topic, blocking, new_id, packing,
+};
 use crate::job::{Evidence, Settings};
 
 pub enum JobGraph {
@@ -35,7 +37,12 @@ pub struct NewJob {
 
 impl Store {
     /// Queues a job, or returns the one that its key already has.
-    pub async fn submit(&self, job: NewJob, annotations: &Annotations, idempotency: Option<&Idempotency>) -> Result<JobRecord> {
+    pub async fn submit(
+        &self,
+        job: NewJob,
+        annotations: &Annotations,
+        idempotency: Option<&Idempotency>,
+    ) -> Result<JobRecord> {
         self.db.check_room(0)?;
         let (mut graph_ids, mut inline) = (Vec::new(), Vec::new());
         for graph in job.graphs {
@@ -85,7 +92,12 @@ impl Store {
         else {
             // A retry of the same request got there first.
             transaction.rollback().await?;
-            return self.keyed_job(idempotency).await?.filter(|first| first.1).map(|first| first.0).ok_or(Error::KeyReused);
+            return self
+                .keyed_job(idempotency)
+                .await?
+                .filter(|first| first.1)
+                .map(|first| first.0)
+                .ok_or(Error::KeyReused);
         };
         let row = self.annotate(&mut transaction, row.try_get("id")?, annotations).await?.unwrap_or(row);
         commit(transaction, "submit").await?;

@@ -46,8 +46,9 @@ impl Store {
 
     /// Records how a try ended. A webhook that stays pending is due after `delay`.
     pub async fn settle_webhook(&self, job: &str, status: WebhookStatus, delay: Duration) -> Result<()> {
-        let update =
-            format!("UPDATE jobs SET webhook_status = $2, webhook_due_at = {{now}} + $3 WHERE id = $1 AND {OWED}");
+        let update = format!(
+            "UPDATE jobs SET webhook_status = $2, webhook_due_at = {{now}} + $3 WHERE id = $1 AND {OWED}"
+        );
         let update = self.db.query(&update).bind(job).bind(status.name()).bind(delay.as_millis() as i64);
         update.execute(&self.db.writers).await?;
         Ok(())
@@ -55,7 +56,10 @@ impl Store {
 
     /// For a process that starts alone: no try is in flight.
     pub(super) async fn make_webhooks_due(&self) -> Result<()> {
-        self.db.query(&format!("UPDATE jobs SET webhook_due_at = 0 WHERE {OWED}")).execute(&self.db.writers).await?;
+        self.db
+            .query(&format!("UPDATE jobs SET webhook_due_at = 0 WHERE {OWED}"))
+            .execute(&self.db.writers)
+            .await?;
         Ok(())
     }
 }

@@ -34,7 +34,10 @@ impl Sender {
     /// `authorities` replace the public ones.
     pub fn new(origins: Origins, secrets: Secrets, authorities: Option<&[Certificate<'static>]>) -> Self {
         // It fails only if there is one already.
-        #[allow(deprecated, reason = "sqlx uses ring too, and a second TLS backend would need CMake to build")]
+        #[allow(
+            deprecated,
+            reason = "sqlx uses ring too, and a second TLS backend would need CMake to build"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let roots = authorities.map_or(RootCerts::WebPki, RootCerts::new_with_certs);
         let agent = ureq::Agent::config_builder()
@@ -50,7 +53,8 @@ impl Sender {
 
     /// Sends what is due until `stop`. `body` writes a job as the API does.
     pub async fn run(self, store: Store, body: fn(JobRecord) -> Vec<u8>, stop: CancellationToken) {
-        let (sender, mut ended, mut tries) = (Arc::new(self), store.subscribe(Topic::AnyEnded), JoinSet::new());
+        let (sender, mut ended, mut tries) =
+            (Arc::new(self), store.subscribe(Topic::AnyEnded), JoinSet::new());
         while !stop.is_cancelled() {
             while tries.try_join_next().is_some() {}
             if tries.len() < MOST_IN_FLIGHT {
@@ -72,7 +76,13 @@ impl Sender {
         tries.join_all().await;
     }
 
-    async fn deliver(self: Arc<Self>, store: Store, job: JobRecord, number: u32, body: fn(JobRecord) -> Vec<u8>) {
+    async fn deliver(
+        self: Arc<Self>,
+        store: Store,
+        job: JobRecord,
+        number: u32,
+        body: fn(JobRecord) -> Vec<u8>,
+    ) {
         let job_id = job.id.clone();
         let post = move || {
             let (id, url) = (format!("msg_{}", job.id), job.annotations.webhook.clone().unwrap_or_default());

@@ -19,7 +19,8 @@ impl FromStr for Secrets {
             let bytes = BASE64_STANDARD.decode(text.strip_prefix("whsec_").unwrap_or(text)).ok()?;
             Hmac::new_from_slice(&bytes).ok().filter(|_| bytes.len() >= FEWEST_BYTES)
         };
-        let expected = "expected at least 16 random bytes in Base64, as from: echo whsec_$(openssl rand -base64 32)";
+        let expected =
+            "expected at least 16 random bytes in Base64, as from: echo whsec_$(openssl rand -base64 32)";
         list.split(',').map(str::trim).map(key).collect::<Option<_>>().map(Self).ok_or(expected)
     }
 }

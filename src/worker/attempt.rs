@@ -1,8 +1,8 @@
 //! One attempt at one job. The engine leaves its reports in a mailbox and never waits for the
 //! database; a second task commits them in batches and keeps the lease alive.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -85,12 +85,16 @@ impl Attempt<'_> {
             return Ok(failed(FailureCode::JobTooLarge, job::Refusal::TooLarge { needed, allowed, remedy }));
         }
         let Some(mut settings) = self.claim.settings.clone() else {
-            return Ok(failed(FailureCode::InvalidJob, "the job has an option that this release does not know"));
+            return Ok(failed(
+                FailureCode::InvalidJob,
+                "the job has an option that this release does not know",
+            ));
         };
         let [source, target] = self.persist(|| store.graph_pair(&self.claim.graphs)).await?;
         let evidence = self.persist(|| store.evidence(self.claim)).await?;
         if let Some(limit) = config.time_limit.map(|limit| limit.as_secs_f64()) {
-            settings.time_limit_seconds = Some(settings.time_limit_seconds.map_or(limit, |own| own.min(limit)));
+            settings.time_limit_seconds =
+                Some(settings.time_limit_seconds.map_or(limit, |own| own.min(limit)));
         }
         let mailbox = self.mailbox.clone();
         let align = move || {

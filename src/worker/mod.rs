@@ -68,8 +68,14 @@ impl Default for Shutdown {
 /// Retakes the jobs of a predecessor, then starts a task that ends once the process drains and no
 /// job runs here. With no workers it only does the upkeep.
 pub async fn start(store: Store, config: Config, Shutdown { drain, stop }: Shutdown) -> JoinHandle<()> {
-    let worker =
-        Arc::new(Worker { store, config, drain, stop, running: Mutex::default(), claiming: Default::default() });
+    let worker = Arc::new(Worker {
+        store,
+        config,
+        drain,
+        stop,
+        running: Mutex::default(),
+        claiming: Default::default(),
+    });
     if !worker.store.is_shared() {
         worker.retake_all().await;
     }

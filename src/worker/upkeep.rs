@@ -16,7 +16,9 @@ const AMNESTY: Duration = Duration::from_secs(5);
 
 impl Worker {
     pub(super) async fn keep_up(&self) {
-        self.drain.run_until_cancelled(async { tokio::join!(self.watch_leases(), self.watch_queue(), self.tidy()) }).await;
+        self.drain
+            .run_until_cancelled(async { tokio::join!(self.watch_leases(), self.watch_queue(), self.tidy()) })
+            .await;
     }
 
     /// For a process that starts alone: the worker of any running job was its predecessor.
@@ -49,7 +51,8 @@ impl Worker {
             }
             let crashes = earlier_crashes + 1;
             let failure = (crashes >= self.config.max_attempts).then(|| {
-                let message = format!("the job's worker died in {crashes} attempts, most likely for lack of memory");
+                let message =
+                    format!("the job's worker died in {crashes} attempts, most likely for lack of memory");
                 Failure::new(FailureCode::WorkerLost, message)
             });
             match self.store.revoke(&lease, all, failure.as_ref()).await {

@@ -184,11 +184,14 @@ fn events_follow_a_job_to_its_end_and_resume() {
     let streamed: Vec<_> =
         live.iter().filter(|event| event.0 == "iteration").map(|event| event.2.clone()).collect();
     assert_eq!(streamed, iterations);
-    let done = ("done".into(), None, server.get(&job).expect(200));
+    let done = ("done".into(), Some((iterations.len() + 1).to_string()), server.get(&job).expect(200));
     assert_eq!(live.last(), Some(&done));
 
     let count = iterations.len();
     let last = ("iteration".into(), Some(count.to_string()), iterations[count - 1].clone());
     assert_eq!(events(&server, &job, &(count - 1).to_string()), [last, done]);
     assert_eq!(events(&server, &job, "0").len(), count + 1);
+    server
+        .send("GET", &format!("{job}/events"), &[("Last-Event-ID", &(count + 1).to_string())], "")
+        .expect(204);
 }

@@ -20,10 +20,7 @@ fn every_file_of_the_page_is_in_the_binary() {
     assert!(assets.len() > 20);
     for file in assets {
         let path = format!("/{}", file.strip_prefix(&web).unwrap().display());
-        assert!(
-            server.get(&path).text == fs::read_to_string(&file).unwrap(),
-            "{path}"
-        );
+        assert!(server.get(&path).text == fs::read_to_string(&file).unwrap(), "{path}");
     }
     server.get("/assets/missing.js").problem(404, "not_found");
 }
