@@ -42,6 +42,13 @@ paths:
                 $ref: '#/components/schemas/Page_Graph'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -55,12 +62,12 @@ paths:
       summary: Upload a graph
       description: |-
         The body is the file, plain or gzipped, with any content type. The format is recognised from
-        the content. The answer says how the file was read and what was dropped.
+        the content and the name. The answer says how the file was read and what was dropped.
       operationId: upload_graph
       parameters:
       - name: name
         in: query
-        description: A name to know the graph by.
+        description: A name to know the graph by. Give the file's, whose extension helps in reading it.
         required: false
         schema:
           type: string
@@ -76,7 +83,7 @@ paths:
           - false
       - name: format
         in: query
-        description: The graph file's format. By default it is recognised from the content.
+        description: The graph file's format. By default it is recognised from the file's name and content.
         required: false
         schema:
           type: string
@@ -114,6 +121,30 @@ paths:
           type: string
           examples:
           - combined_score
+      - name: type_column
+        in: query
+        description: 'The column of an edge''s type: its name, its number from 1, or `none`.'
+        required: false
+        schema:
+          type: string
+          examples:
+          - relation
+      - name: name_attribute
+        in: query
+        description: The node attribute that names the nodes of a graph file; `id` keeps the file's ids.
+        required: false
+        schema:
+          type: string
+          examples:
+          - label
+      - name: sheet
+        in: query
+        description: 'A workbook''s sheet: its name, or its number from 1.'
+        required: false
+        schema:
+          type: string
+          examples:
+          - Edges
       - name: Idempotency-Key
         in: header
         description: |-
@@ -150,6 +181,13 @@ paths:
                 $ref: '#/components/schemas/Graph'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -181,6 +219,13 @@ paths:
                 $ref: '#/components/schemas/Graph'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -207,6 +252,13 @@ paths:
           description: The graph is deleted.
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -230,6 +282,13 @@ paths:
                 $ref: '#/components/schemas/Health'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -293,6 +352,13 @@ paths:
                 $ref: '#/components/schemas/Page_Job'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -335,6 +401,38 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/JobRequest'
+            example:
+              seeds:
+              - - ada
+                - n17
+              source:
+                edges:
+                - - ada
+                  - bea
+                - - bea
+                  - cyd
+                - - cyd
+                  - ada
+                - - bea
+                  - dan
+                - - cyd
+                  - eve
+                - - eve
+                  - fay
+              target:
+                edges:
+                - - n17
+                  - n4
+                - - n4
+                  - n9
+                - - n9
+                  - n17
+                - - n4
+                  - n2
+                - - n9
+                  - n5
+                - - n5
+                  - n8
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/JobForm'
@@ -359,6 +457,13 @@ paths:
                 $ref: '#/components/schemas/Job'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -411,6 +516,13 @@ paths:
                 $ref: '#/components/schemas/Job'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -439,6 +551,105 @@ paths:
           description: The job is deleted.
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
+  /jobs/{id}/ambiguities:
+    get:
+      tags:
+      - results
+      summary: List the ambiguities
+      description: |-
+        An ambiguity is a set of matches that could change together, such as a mirror image or two equal
+        modules. There is a row for each match that would change, and the largest doubt comes first.
+      operationId: list_ambiguities
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: ambiguity
+        in: query
+        description: Only the rows of the ambiguity with this number.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          examples:
+          - 1
+          minimum: 1
+      - name: format
+        in: query
+        description: '`json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+        example: json
+      - name: limit
+        in: query
+        description: The most rows in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          examples:
+          - 100
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+          examples:
+          - '100'
+          minLength: 1
+      responses:
+        '200':
+          description: The matches that could change.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_AmbiguousMatch'
+            text/csv:
+              schema:
+                type: string
+              example: |
+                ambiguity,size,probability,source,target,alternative
+            application/x-ndjson:
+              schema:
+                type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -472,6 +683,13 @@ paths:
                 $ref: '#/components/schemas/Job'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -504,7 +722,7 @@ paths:
           - ada
       - name: format
         in: query
-        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        description: '`json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.'
         required: false
         schema:
           $ref: '#/components/schemas/ListFormat'
@@ -543,8 +761,23 @@ paths:
             application/x-ndjson:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -559,7 +792,8 @@ paths:
       summary: List the edges that differ
       description: |-
         The edges that only the source has under the alignment, then those that only the target has.
-        An edge with an unmatched end is among them.
+        An edge with an unmatched end is among them. Last come the edges that both have with another type
+        or weight, if the job used those.
       operationId: list_diff
       parameters:
       - name: id
@@ -571,14 +805,21 @@ paths:
         example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
       - name: graph
         in: query
-        description: Only the rows of this graph.
+        description: Only the edges that this graph alone has.
         required: false
         schema:
           $ref: '#/components/schemas/Side'
         example: source
+      - name: change
+        in: query
+        description: Only this kind of change.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Change'
+        example: weight
       - name: format
         in: query
-        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        description: '`json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.'
         required: false
         schema:
           $ref: '#/components/schemas/ListFormat'
@@ -613,12 +854,27 @@ paths:
               schema:
                 type: string
               example: |
-                only_in,from,to,from_partner,to_partner
+                only_in,from,to,from_partner,to_partner,change,source_type,target_type,source_weight,target_weight
             application/x-ndjson:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -664,6 +920,60 @@ paths:
           description: The client has already had `done`.
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
+  /jobs/{id}/graph:
+    get:
+      tags:
+      - results
+      summary: Download the merged graph
+      description: |-
+        Both graphs in one, with each match as one node. Every node and edge has `shared`, and if that is
+        false, `only_in`.
+      operationId: get_merged_graph
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: format
+        in: query
+        description: '`graphml`, which is the default.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/GraphFormat'
+        example: graphml
+      responses:
+        '200':
+          description: The graph.
+          content:
+            application/graphml+xml:
+              schema:
+                type: string
+        default:
+          description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -698,7 +1008,7 @@ paths:
           - ada
       - name: format
         in: query
-        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        description: '`json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.'
         required: false
         schema:
           $ref: '#/components/schemas/ListFormat'
@@ -737,8 +1047,23 @@ paths:
             application/x-ndjson:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -791,6 +1116,13 @@ paths:
                 $ref: '#/components/schemas/Page_Iteration'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -826,7 +1158,7 @@ paths:
         example: 1
       - name: format
         in: query
-        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        description: '`json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.'
         required: false
         schema:
           $ref: '#/components/schemas/ListFormat'
@@ -865,8 +1197,23 @@ paths:
             application/x-ndjson:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -880,8 +1227,8 @@ paths:
       - results
       summary: List the matches
       description: |-
-        One-to-one, in the order of the source's names. The CSV and the NDJSON are accepted as they are
-        as another job's `seeds`. 409 until the job has succeeded.
+        One-to-one, in the order of the source's names. Each download is accepted as it is
+        as another job's `seeds` or `start`. 409 until the job has succeeded.
       operationId: list_matches
       parameters:
       - name: id
@@ -899,6 +1246,14 @@ paths:
           type: string
           examples:
           - ada
+      - name: target
+        in: query
+        description: Only the match of the target node with this name.
+        required: false
+        schema:
+          type: string
+          examples:
+          - n17
       - name: min_confidence
         in: query
         description: Only matches with at least this confidence.
@@ -931,7 +1286,7 @@ paths:
           - ad
       - name: format
         in: query
-        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        description: '`json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.'
         required: false
         schema:
           $ref: '#/components/schemas/ListFormat'
@@ -970,8 +1325,23 @@ paths:
             application/x-ndjson:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -983,10 +1353,11 @@ paths:
     get:
       tags:
       - results
-      summary: Get the neighbourhoods of a match
+      summary: Explain a match
       description: |-
         A source node and its partner, each with its neighbours and the edges among them, marked
-        conserved or not; also the node's candidates, and the nodes that each is interchangeable with.
+        conserved or not. `support` has the matched neighbours and the values that speak for the pair, and
+        `rival` the same for the best other candidate.
       operationId: get_neighbourhood
       parameters:
       - name: id
@@ -1004,6 +1375,14 @@ paths:
           type: string
           examples:
           - ada
+      - name: target
+        in: query
+        description: Any target node, to be shown as if it were the partner.
+        required: false
+        schema:
+          type: string
+          examples:
+          - n17
       - name: limit
         in: query
         description: The most neighbours on each side; 40 by default.
@@ -1023,6 +1402,297 @@ paths:
                 $ref: '#/components/schemas/Neighbourhoods'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
+  /jobs/{id}/overview:
+    get:
+      tags:
+      - results
+      summary: Get an overview
+      description: |-
+        Both graphs merged and cut into at most 60 groups of nodes, with the shared and the differing edges
+        counted within and between the groups. Its size does not grow with the graphs.
+      operationId: get_overview
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      responses:
+        '200':
+          description: The groups and their links.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Overview'
+        default:
+          description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
+  /jobs/{id}/questions:
+    get:
+      tags:
+      - results
+      summary: List the questions
+      description: |-
+        The source nodes whose true partner would tell the most, best first. Give the answers as `seeds`
+        in a job that is `based_on` this one.
+      operationId: list_questions
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: format
+        in: query
+        description: '`json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+        example: json
+      - name: limit
+        in: query
+        description: The most rows in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          examples:
+          - 100
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+          examples:
+          - '100'
+          minLength: 1
+      responses:
+        '200':
+          description: The questions.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Question'
+            text/csv:
+              schema:
+                type: string
+              example: |
+                source,target,confidence,settles
+            application/x-ndjson:
+              schema:
+                type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
+  /jobs/{id}/suspect_seeds:
+    get:
+      tags:
+      - results
+      summary: List the suspect seeds
+      description: The seeds that the graphs contradict. They are still among the matches, with a low confidence.
+      operationId: list_suspect_seeds
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: format
+        in: query
+        description: '`json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+        example: json
+      - name: limit
+        in: query
+        description: The most rows in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          examples:
+          - 100
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+          examples:
+          - '100'
+          minLength: 1
+      responses:
+        '200':
+          description: The suspect seeds.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_SuspectSeed'
+            text/csv:
+              schema:
+                type: string
+              example: |
+                source,target,confidence,better_target
+            application/x-ndjson:
+              schema:
+                type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - api_key: []
+      - {}
+  /jobs/{id}/types:
+    get:
+      tags:
+      - results
+      summary: List the corresponding edge types
+      description: |-
+        Which of the source's types was found to be which of the target's, commonest first. The list is
+        empty unless the job is `typed`.
+      operationId: list_types
+      parameters:
+      - name: id
+        in: path
+        description: The id that the job or graph was given when it was made.
+        required: true
+        schema:
+          type: string
+        example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
+      - name: format
+        in: query
+        description: '`json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+        example: json
+      - name: limit
+        in: query
+        description: The most rows in the page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          examples:
+          - 100
+          maximum: 10000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+          examples:
+          - '100'
+          minLength: 1
+      responses:
+        '200':
+          description: The pairs of types.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_TypeMatch'
+            text/csv:
+              schema:
+                type: string
+              example: |
+                source_type,target_type,edges,share
+            application/x-ndjson:
+              schema:
+                type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -1047,14 +1717,22 @@ paths:
         example: 01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b
       - name: graph
         in: query
-        description: Only the rows of this graph.
+        description: Only the nodes of this graph.
         required: false
         schema:
           $ref: '#/components/schemas/Side'
         example: source
+      - name: search
+        in: query
+        description: Only nodes whose name holds this text, in any letter case.
+        required: false
+        schema:
+          type: string
+          examples:
+          - ze
       - name: format
         in: query
-        description: '`json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.'
+        description: '`json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.'
         required: false
         schema:
           $ref: '#/components/schemas/ListFormat'
@@ -1093,8 +1771,23 @@ paths:
             application/x-ndjson:
               schema:
                 type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema:
+                type: string
+                format: binary
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -1120,6 +1813,13 @@ paths:
                 iteralign_queue_depth 3
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
@@ -1143,12 +1843,61 @@ paths:
                 $ref: '#/components/schemas/Health'
         default:
           description: The request failed; `code` says how.
+          headers:
+            Retry-After:
+              schema:
+                type: integer
+                format: int32
+                minimum: 0
+              description: 'With 429 and 503: the seconds to wait before trying again.'
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
 components:
   schemas:
+    AmbiguousMatch:
+      type: object
+      description: One match of a set that could change together.
+      required:
+      - ambiguity
+      - size
+      - probability
+      - source
+      properties:
+        ambiguity:
+          type: integer
+          format: int32
+          description: The set's number, from 1.
+          example: 1
+          minimum: 0
+        size:
+          type: integer
+          format: int32
+          description: The matches in the set.
+          example: 180
+          minimum: 0
+        probability:
+          type: number
+          format: float
+          description: The probability that the set's alternative is right.
+          example: 0.45
+        source:
+          type: string
+          description: The source node's name.
+          example: ada
+        target:
+          type:
+          - string
+          - 'null'
+          description: Its present partner, if it has one.
+          example: n17
+        alternative:
+          type:
+          - string
+          - 'null'
+          description: Its partner in the alternative, if it has one.
+          example: n4
     Anchor:
       type: object
       description: A pair that an iteration added or withdrew.
@@ -1197,20 +1946,62 @@ components:
           format: float
           description: From 0 to 1; higher is likelier.
           example: 0.98
+    Change:
+      type: string
+      description: |-
+        How an edge differs. `removed` is only in the source and `added` only in the target. `direction` is
+        an arc whose ends the other graph joins only the other way. `type` and `weight` are in both graphs.
+      enum:
+      - removed
+      - added
+      - direction
+      - type
+      - weight
+      example: weight
+    ComparedValue:
+      type: object
+      description: One feature or attribute of two nodes.
+      required:
+      - name
+      properties:
+        name:
+          type: string
+          description: The column's name.
+          example: element
+        source:
+          type:
+          - string
+          - 'null'
+          description: The source node's value, as text.
+          example: N
+        target:
+          type:
+          - string
+          - 'null'
+          description: The target node's value, as text.
+          example: N
+        same:
+          type:
+          - boolean
+          - 'null'
+          description: Whether they are equal; null unless both have a value.
+          example: true
     DifferingEdge:
       type: object
-      description: An edge that one graph has and the other lacks.
+      description: An edge that one graph lacks, or has with another type or weight.
       required:
-      - only_in
       - from
       - to
+      - change
       properties:
         only_in:
-          $ref: '#/components/schemas/Side'
-          description: The graph that has the edge.
+          oneOf:
+          - $ref: '#/components/schemas/Side'
+            description: The graph that has the edge; null if both have it.
+          - type: 'null'
         from:
           type: string
-          description: One end, by its name in that graph. In a directed job the arc starts here.
+          description: One end, by its name in that graph, or else in the source. In a directed job the arc starts here.
           example: ada
         to:
           type: string
@@ -1228,6 +2019,35 @@ components:
           - 'null'
           description: The partner of `to` in the other graph, if it has one.
           example: n4
+        change:
+          $ref: '#/components/schemas/Change'
+          description: How it differs.
+        source_type:
+          type:
+          - string
+          - 'null'
+          description: Its type in the source. An edge that only one graph has gives all of its types, joined by `|`.
+          example: single
+        target_type:
+          type:
+          - string
+          - 'null'
+          description: Its type in the target.
+          example: double
+        source_weight:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: Its weight in the source.
+          example: 2.0
+        target_weight:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: Its weight in the target.
+          example: 50.0
     Diffusion:
       type: string
       description: The paper's three diffusion matrices.
@@ -1255,6 +2075,32 @@ components:
           description: Repeats of an edge.
           example: 2
           minimum: 0
+    EdgeCounts:
+      type: object
+      description: Edges, or in a directed job arcs, by the graphs that have them.
+      required:
+      - shared
+      - only_in_source
+      - only_in_target
+      properties:
+        shared:
+          type: integer
+          format: int64
+          description: In both graphs.
+          example: 40
+          minimum: 0
+        only_in_source:
+          type: integer
+          format: int64
+          description: Only in the source.
+          example: 3
+          minimum: 0
+        only_in_target:
+          type: integer
+          format: int64
+          description: Only in the target.
+          example: 2
+          minimum: 0
     Evaluation:
       type: object
       description: How the alignment compares with the job's `truth`.
@@ -1263,6 +2109,11 @@ components:
       - hits_at_5
       - mrr
       properties:
+        without_seeds:
+          oneOf:
+          - $ref: '#/components/schemas/Hits'
+            description: The same over the true pairs whose source is no seed. Null if the job has no seeds or no such pairs.
+          - type: 'null'
         hits_at_1:
           type: number
           format: double
@@ -1278,6 +2129,22 @@ components:
           format: double
           description: The mean of one over the true target's rank among the candidates.
           example: 0.98
+    EvidenceWorth:
+      type: object
+      description: What one kind of evidence tells.
+      required:
+      - name
+      - bits_per_match
+      properties:
+        name:
+          type: string
+          description: A table, a column or a kind of edge data.
+          example: prior
+        bits_per_match:
+          type: number
+          format: double
+          description: What it tells of a node's partner, on average. Each bit halves the candidates.
+          example: 2.5
     Failure:
       type: object
       description: Why a job failed.
@@ -1311,8 +2178,11 @@ components:
       - edges
       - directed
       - weighted
+      - types
+      - attributes
       - dropped
       - notes
+      - warnings
       properties:
         id:
           type: string
@@ -1353,6 +2223,19 @@ components:
           type: boolean
           description: Whether the edges have weights.
           example: true
+        types:
+          type: integer
+          format: int64
+          description: The number of edge types; 0 if the edges have none.
+          example: 3
+          minimum: 0
+        attributes:
+          type: array
+          items:
+            type: string
+          description: The names of the node attributes that the file holds.
+          example:
+          - element
         dropped:
           $ref: '#/components/schemas/DroppedEdges'
           description: What the file listed that a simple graph cannot hold.
@@ -1363,11 +2246,45 @@ components:
           description: 'What was decided in reading the file: the separator, the columns, the origin of the names.'
           example:
           - The first row names the columns.
+        warnings:
+          type: array
+          items:
+            type: string
+          description: Guesses that are worth checking, and data that was left unused.
+          example:
+          - The first row is taken as an edge, though it could be a header.
+    GraphFormat:
+      type: string
+      description: The format of the merged graph.
+      enum:
+      - graphml
+      example: graphml
     GraphInput:
       oneOf:
       - type: string
       - $ref: '#/components/schemas/InlineGraph'
       description: A stored graph's id, or a graph inline.
+    GroupLink:
+      type: object
+      description: The edges between two groups, in either direction.
+      required:
+      - from
+      - to
+      - edges
+      properties:
+        from:
+          type: integer
+          description: A position in `groups`, from 0.
+          example: 0
+          minimum: 0
+        to:
+          type: integer
+          description: A later position.
+          example: 3
+          minimum: 0
+        edges:
+          $ref: '#/components/schemas/EdgeCounts'
+          description: The edges between them.
     Health:
       type: object
       description: The answer of a probe that passes.
@@ -1383,6 +2300,29 @@ components:
           type: string
           description: The release of iteralign.
           example: 0.1.0
+    Hits:
+      type: object
+      description: How many of the true pairs were found.
+      required:
+      - hits_at_1
+      - hits_at_5
+      - mrr
+      properties:
+        hits_at_1:
+          type: number
+          format: double
+          description: The share of true pairs that are matches.
+          example: 0.97
+        hits_at_5:
+          type: number
+          format: double
+          description: The share of true pairs whose target is among the source's first five candidates.
+          example: 0.99
+        mrr:
+          type: number
+          format: double
+          description: The mean of one over the true target's rank among the candidates.
+          example: 0.98
     InlineGraph:
       type: object
       description: A graph as its edges.
@@ -1490,6 +2430,8 @@ components:
       - created_at
       - attempts
       - progress
+      - tables
+      - warnings
       properties:
         id:
           type: string
@@ -1557,6 +2499,29 @@ components:
           - $ref: '#/components/schemas/Failure'
             description: Set if it has failed.
           - type: 'null'
+        based_on:
+          type:
+          - string
+          - 'null'
+          description: The id of the job whose graphs, tables and options were carried over.
+          example: 01a2f3c4-6c7e-7f90-8b1c-2d3e4f5a6b7c
+        tables:
+          type: object
+          description: The rows in use of each table that the job has. Seeds include those from `seed_equal_names`.
+          additionalProperties:
+            type: integer
+            minimum: 0
+          propertyNames:
+            type: string
+          example:
+            seeds: 12
+        warnings:
+          type: array
+          items:
+            type: string
+          description: Guesses that were made in reading its graphs and tables, and data that it leaves unused.
+          example:
+          - The edges' weights are not used, as only the source has them.
         name:
           type:
           - string
@@ -1581,51 +2546,590 @@ components:
     JobForm:
       type: object
       description: A job as a form.
-      required:
-      - source
-      - target
       properties:
         source:
-          $ref: '#/components/schemas/File'
-          description: 'The graph whose nodes are to be found: a file, or a stored graph''s id.'
+          oneOf:
+          - $ref: '#/components/schemas/File'
+            description: 'The graph whose nodes are to be found: a file, or a stored graph''s id.'
+          - type: 'null'
+          examples:
+          - null
         target:
-          $ref: '#/components/schemas/File'
-          description: 'The graph to find them in: a file, or a stored graph''s id.'
+          oneOf:
+          - $ref: '#/components/schemas/File'
+            description: 'The graph to find them in: a file, or a stored graph''s id.'
+          - type: 'null'
+          examples:
+          - null
+        based_on:
+          type:
+          - string
+          - 'null'
+          description: |-
+            A finished job's id. Its graphs, tables and options carry over. Other fields replace them, but
+            `seeds` are added to its own.
+          examples:
+          - null
+          - 01a2f3c4-6c7e-7f90-8b1c-2d3e4f5a6b7c
         truth:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: The right pairs, used for `evaluation` and for nothing else.
           - type: 'null'
+          examples:
+          - null
         seeds:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: Pairs known to be right, which stay fixed. A job's matches file is accepted as it is.
           - type: 'null'
+          examples:
+          - null
+        start:
+          oneOf:
+          - $ref: '#/components/schemas/File'
+            description: Pairs that may be wrong, such as another tool's result. The search begins there.
+          - type: 'null'
+          examples:
+          - null
         prior:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: 'Rows of source, target and score, such as BLAST scores: evidence, not constraints.'
           - type: 'null'
+          examples:
+          - null
         source_labels:
           oneOf:
           - $ref: '#/components/schemas/File'
-            description: Rows of node and label. Nodes match only within a label; those with none share one.
+            description: Rows of node and label. Nodes match only within a label; a blank one forbids nothing.
           - type: 'null'
+          examples:
+          - null
         target_labels:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: The same for the target.
           - type: 'null'
+          examples:
+          - null
         source_features:
           oneOf:
           - $ref: '#/components/schemas/File'
-            description: 'Rows of a node and numbers: evidence.'
+            description: 'Rows of a node and its numbers, categories or text: evidence.'
           - type: 'null'
+          examples:
+          - null
         target_features:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: The same for the target, with the same columns.
           - type: 'null'
+          examples:
+          - null
+        name:
+          type:
+          - string
+          - 'null'
+          description: A name to know the job by. `GET /jobs?name=` finds it.
+          examples:
+          - null
+          - nightly
+        metadata:
+          type: object
+          description: 'Texts of your own, given back with the job: up to 16 KiB of JSON.'
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+          examples:
+          - {}
+          - run: 2027-01-02
+        webhook:
+          type:
+          - string
+          - 'null'
+          description: A URL that gets the job when it ends. Its origin must be among the server's `--webhook-origins`.
+          examples:
+          - null
+          - https://pipeline.example.org/aligned
+        format:
+          type:
+          - string
+          - 'null'
+          description: The graph file's format. By default it is recognised from the file's name and content.
+          examples:
+          - null
+          - edgelist
+        header:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the first row names the columns.
+          examples:
+          - null
+          - true
+        source_column:
+          type:
+          - string
+          - 'null'
+          description: 'The column of an edge''s first end: its name, or its number from 1.'
+          examples:
+          - null
+          - protein1
+        target_column:
+          type:
+          - string
+          - 'null'
+          description: 'The column of an edge''s second end: its name, or its number from 1.'
+          examples:
+          - null
+          - protein2
+        weight_column:
+          type:
+          - string
+          - 'null'
+          description: 'The column of an edge''s weight: its name, or its number from 1.'
+          examples:
+          - null
+          - combined_score
+        type_column:
+          type:
+          - string
+          - 'null'
+          description: 'The column of an edge''s type: its name, its number from 1, or `none`.'
+          examples:
+          - null
+          - relation
+        name_attribute:
+          type:
+          - string
+          - 'null'
+          description: The node attribute that names the nodes of a graph file; `id` keeps the file's ids.
+          examples:
+          - null
+          - label
+        sheet:
+          type:
+          - string
+          - 'null'
+          description: 'A workbook''s sheet: its name, or its number from 1.'
+          examples:
+          - null
+          - Edges
+        method:
+          oneOf:
+          - $ref: '#/components/schemas/Method'
+            description: '`auto` by default. `fast` and `optimal` are the paper''s methods, and `given` scores `start` as it is.'
+          - type: 'null'
+          examples:
+          - null
+        objective:
+          oneOf:
+          - $ref: '#/components/schemas/Objective'
+            description: '`accuracy` by default. The others match every node of the smaller graph, and use all of a time limit.'
+          - type: 'null'
+          examples:
+          - null
+        prior_weight:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'From 0 to 1: the prior''s share of an objective other than `accuracy`.'
+          examples:
+          - null
+          - 0.5
+        random_seed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The same graphs, options and seed give the same matches. 0 by default.
+          examples:
+          - null
+          - 0
+          minimum: 0
+        time_limit_seconds:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: End after this long with the best alignment so far, and say so in the summary.
+          examples:
+          - null
+          - 60.0
+        directed:
+          type:
+          - boolean
+          - 'null'
+          description: |-
+            Use the edges' directions; by default, when both graphs have them. Graph files that come
+            with the job are then read as directed.
+          examples:
+          - null
+          - false
+        weighted:
+          type:
+          - boolean
+          - 'null'
+          description: Use the edges' weights; by default, when both graphs have them.
+          examples:
+          - null
+          - false
+        typed:
+          type:
+          - boolean
+          - 'null'
+          description: Use the edges' types; by default, when both graphs have them.
+          examples:
+          - null
+          - false
+        use_attributes:
+          type:
+          - boolean
+          - 'null'
+          description: Use the node attributes that both graph files hold; by default, unless features are given.
+          examples:
+          - null
+          - true
+        compare_names:
+          type:
+          - boolean
+          - 'null'
+          description: Take the likeness of the nodes' own names as evidence. Off by default.
+          examples:
+          - null
+          - false
+        seed_equal_names:
+          type:
+          - boolean
+          - 'null'
+          description: Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
+          examples:
+          - null
+          - false
+        steps:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the paper''s T, the number of diffusion steps.'
+          examples:
+          - null
+          - 5
+          minimum: 0
+        batch:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the paper''s K, the anchors that an iteration adds.'
+          examples:
+          - null
+          - 20
+          minimum: 0
+        first_batch:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the anchors that the first iteration adds.'
+          examples:
+          - null
+          - 20
+          minimum: 0
+        min_degree:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'For `fast` and `optimal`: the degree that an anchor of the first iteration needs.'
+          examples:
+          - null
+          - 6
+          minimum: 0
+        normalize:
+          type:
+          - boolean
+          - 'null'
+          description: 'For `fast` and `optimal`: scale each node''s row of heat to unit length.'
+          examples:
+          - null
+          - true
+        diffusion:
+          oneOf:
+          - $ref: '#/components/schemas/Diffusion'
+            description: 'For `fast` and `optimal`: the diffusion matrix.'
+          - type: 'null'
+          examples:
+          - null
+        source.format:
+          type:
+          - string
+          - 'null'
+          description: The hint `format` for the source's file alone.
+          examples:
+          - null
+          - edgelist
+        source.header:
+          type:
+          - boolean
+          - 'null'
+          description: The hint `header` for the source's file alone.
+          examples:
+          - null
+          - true
+        source.source_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `source_column` for the source's file alone.
+          examples:
+          - null
+          - protein1
+        source.target_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `target_column` for the source's file alone.
+          examples:
+          - null
+          - protein2
+        source.weight_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `weight_column` for the source's file alone.
+          examples:
+          - null
+          - combined_score
+        source.type_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `type_column` for the source's file alone.
+          examples:
+          - null
+          - relation
+        source.name_attribute:
+          type:
+          - string
+          - 'null'
+          description: The hint `name_attribute` for the source's file alone.
+          examples:
+          - null
+          - label
+        source.sheet:
+          type:
+          - string
+          - 'null'
+          description: The hint `sheet` for the source's file alone.
+          examples:
+          - null
+          - Edges
+        source.directed:
+          type:
+          - boolean
+          - 'null'
+          description: The hint `directed` for the source's file alone.
+          examples:
+          - null
+          - false
+        target.format:
+          type:
+          - string
+          - 'null'
+          description: The hint `format` for the target's file alone.
+          examples:
+          - null
+          - edgelist
+        target.header:
+          type:
+          - boolean
+          - 'null'
+          description: The hint `header` for the target's file alone.
+          examples:
+          - null
+          - true
+        target.source_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `source_column` for the target's file alone.
+          examples:
+          - null
+          - protein1
+        target.target_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `target_column` for the target's file alone.
+          examples:
+          - null
+          - protein2
+        target.weight_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `weight_column` for the target's file alone.
+          examples:
+          - null
+          - combined_score
+        target.type_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `type_column` for the target's file alone.
+          examples:
+          - null
+          - relation
+        target.name_attribute:
+          type:
+          - string
+          - 'null'
+          description: The hint `name_attribute` for the target's file alone.
+          examples:
+          - null
+          - label
+        target.sheet:
+          type:
+          - string
+          - 'null'
+          description: The hint `sheet` for the target's file alone.
+          examples:
+          - null
+          - Edges
+        target.directed:
+          type:
+          - boolean
+          - 'null'
+          description: The hint `directed` for the target's file alone.
+          examples:
+          - null
+          - false
+    JobRequest:
+      type: object
+      description: A job in JSON.
+      properties:
+        source:
+          oneOf:
+          - $ref: '#/components/schemas/GraphInput'
+            description: The graph whose nodes are to be found. Needed unless `based_on` is given.
+          - type: 'null'
+        target:
+          oneOf:
+          - $ref: '#/components/schemas/GraphInput'
+            description: The graph to find them in. Needed unless `based_on` is given.
+          - type: 'null'
+        based_on:
+          type:
+          - string
+          - 'null'
+          description: |-
+            A finished job's id. Its graphs, tables and options carry over. Other fields replace them, but
+            `seeds` are added to its own.
+          example: 01a2f3c4-6c7e-7f90-8b1c-2d3e4f5a6b7c
+        truth:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: string
+          description: The right `[source, target]` pairs, used for `evaluation` and for nothing else.
+          example:
+          - - ada
+            - n17
+        seeds:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: string
+          description: '`[source, target]` pairs known to be right, which stay fixed.'
+          example:
+          - - ada
+            - n17
+        start:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: string
+          description: '`[source, target]` pairs that may be wrong, such as another tool''s result. The search begins there.'
+          example:
+          - - bea
+            - n4
+        prior:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items: {}
+          description: '`[source, target, score]` rows, such as BLAST scores: evidence, not constraints.'
+          example:
+          - - bea
+            - n4
+            - 0.8
+        source_labels:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type:
+              - string
+              - 'null'
+          description: '`[node, label]` rows. Nodes match only within a label; a blank one forbids nothing.'
+          example:
+          - - ada
+            - person
+        target_labels:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type:
+              - string
+              - 'null'
+          description: The same for the target.
+          example:
+          - - n17
+            - person
+        source_features:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items: {}
+          description: '`[node, value, …]` rows: evidence. A value is a number, a category, free text or null.'
+          example:
+          - - ada
+            - 0.5
+            - red
+        target_features:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items: {}
+          description: The same for the target, with the same columns.
+          example:
+          - - n17
+            - 0.4
+            - red
         name:
           type:
           - string
@@ -1651,7 +3155,7 @@ components:
           type:
           - string
           - 'null'
-          description: The graph file's format. By default it is recognised from the content.
+          description: The graph file's format. By default it is recognised from the file's name and content.
           example: edgelist
         header:
           type:
@@ -1677,11 +3181,41 @@ components:
           - 'null'
           description: 'The column of an edge''s weight: its name, or its number from 1.'
           example: combined_score
+        type_column:
+          type:
+          - string
+          - 'null'
+          description: 'The column of an edge''s type: its name, its number from 1, or `none`.'
+          example: relation
+        name_attribute:
+          type:
+          - string
+          - 'null'
+          description: The node attribute that names the nodes of a graph file; `id` keeps the file's ids.
+          example: label
+        sheet:
+          type:
+          - string
+          - 'null'
+          description: 'A workbook''s sheet: its name, or its number from 1.'
+          example: Edges
         method:
           oneOf:
           - $ref: '#/components/schemas/Method'
-            description: '`auto` by default. `fast` and `optimal` are the paper''s methods.'
+            description: '`auto` by default. `fast` and `optimal` are the paper''s methods, and `given` scores `start` as it is.'
           - type: 'null'
+        objective:
+          oneOf:
+          - $ref: '#/components/schemas/Objective'
+            description: '`accuracy` by default. The others match every node of the smaller graph, and use all of a time limit.'
+          - type: 'null'
+        prior_weight:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'From 0 to 1: the prior''s share of an objective other than `accuracy`.'
+          example: 0.5
         random_seed:
           type:
           - integer
@@ -1710,6 +3244,24 @@ components:
           - boolean
           - 'null'
           description: Use the edges' weights; by default, when both graphs have them.
+          example: false
+        typed:
+          type:
+          - boolean
+          - 'null'
+          description: Use the edges' types; by default, when both graphs have them.
+          example: false
+        use_attributes:
+          type:
+          - boolean
+          - 'null'
+          description: Use the node attributes that both graph files hold; by default, unless features are given.
+          example: true
+        compare_names:
+          type:
+          - boolean
+          - 'null'
+          description: Take the likeness of the nodes' own names as evidence. Off by default.
           example: false
         seed_equal_names:
           type:
@@ -1760,214 +3312,123 @@ components:
           - $ref: '#/components/schemas/Diffusion'
             description: 'For `fast` and `optimal`: the diffusion matrix.'
           - type: 'null'
-    JobRequest:
-      type: object
-      description: A job in JSON.
-      required:
-      - source
-      - target
-      properties:
-        source:
-          $ref: '#/components/schemas/GraphInput'
-          description: The graph whose nodes are to be found.
-        target:
-          $ref: '#/components/schemas/GraphInput'
-          description: The graph to find them in.
-        truth:
-          type:
-          - array
-          - 'null'
-          items:
-            type: array
-            items:
-              type: string
-          description: The right `[source, target]` pairs, used for `evaluation` and for nothing else.
-          example:
-          - - ada
-            - n17
-        seeds:
-          type:
-          - array
-          - 'null'
-          items:
-            type: array
-            items:
-              type: string
-          description: '`[source, target]` pairs known to be right, which stay fixed.'
-          example:
-          - - ada
-            - n17
-        prior:
-          type:
-          - array
-          - 'null'
-          items:
-            type: array
-            items: {}
-          description: '`[source, target, score]` rows, such as BLAST scores: evidence, not constraints.'
-          example:
-          - - bea
-            - n4
-            - 0.8
-        source_labels:
-          type:
-          - array
-          - 'null'
-          items:
-            type: array
-            items:
-              type: string
-          description: '`[node, label]` rows. Nodes match only within a label; those with none share one.'
-          example:
-          - - ada
-            - person
-        target_labels:
-          type:
-          - array
-          - 'null'
-          items:
-            type: array
-            items:
-              type: string
-          description: The same for the target.
-          example:
-          - - n17
-            - person
-        source_features:
-          type:
-          - array
-          - 'null'
-          items:
-            type: array
-            items: {}
-          description: '`[node, number, …]` rows: evidence.'
-          example:
-          - - ada
-            - 0.5
-            - 12
-        target_features:
-          type:
-          - array
-          - 'null'
-          items:
-            type: array
-            items: {}
-          description: The same for the target, with the same columns.
-          example:
-          - - n17
-            - 0.4
-            - 12
-        name:
+        source.format:
           type:
           - string
           - 'null'
-          description: A name to know the job by. `GET /jobs?name=` finds it.
-          example: nightly
-        metadata:
-          type: object
-          description: 'Texts of your own, given back with the job: up to 16 KiB of JSON.'
-          additionalProperties:
-            type: string
-          propertyNames:
-            type: string
-          example:
-            run: 2027-01-02
-        webhook:
-          type:
-          - string
-          - 'null'
-          description: A URL that gets the job when it ends. Its origin must be among the server's `--webhook-origins`.
-          example: https://pipeline.example.org/aligned
-        method:
-          oneOf:
-          - $ref: '#/components/schemas/Method'
-            description: '`auto` by default. `fast` and `optimal` are the paper''s methods.'
-          - type: 'null'
-        random_seed:
-          type:
-          - integer
-          - 'null'
-          format: int64
-          description: The same graphs, options and seed give the same matches. 0 by default.
-          example: 0
-          minimum: 0
-        time_limit_seconds:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: End after this long with the best alignment so far, and say so in the summary.
-          example: 60.0
-        directed:
+          description: The hint `format` for the source's file alone.
+          example: edgelist
+        source.header:
           type:
           - boolean
           - 'null'
-          description: |-
-            Use the edges' directions; by default, when both graphs have them. Graph files that come
-            with the job are then read as directed.
-          example: false
-        weighted:
-          type:
-          - boolean
-          - 'null'
-          description: Use the edges' weights; by default, when both graphs have them.
-          example: false
-        seed_equal_names:
-          type:
-          - boolean
-          - 'null'
-          description: Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
-          example: false
-        steps:
-          type:
-          - integer
-          - 'null'
-          format: int32
-          description: 'For `fast` and `optimal`: the paper''s T, the number of diffusion steps.'
-          example: 5
-          minimum: 0
-        batch:
-          type:
-          - integer
-          - 'null'
-          format: int32
-          description: 'For `fast` and `optimal`: the paper''s K, the anchors that an iteration adds.'
-          example: 20
-          minimum: 0
-        first_batch:
-          type:
-          - integer
-          - 'null'
-          format: int32
-          description: 'For `fast` and `optimal`: the anchors that the first iteration adds.'
-          example: 20
-          minimum: 0
-        min_degree:
-          type:
-          - integer
-          - 'null'
-          format: int32
-          description: 'For `fast` and `optimal`: the degree that an anchor of the first iteration needs.'
-          example: 6
-          minimum: 0
-        normalize:
-          type:
-          - boolean
-          - 'null'
-          description: 'For `fast` and `optimal`: scale each node''s row of heat to unit length.'
+          description: The hint `header` for the source's file alone.
           example: true
-        diffusion:
-          oneOf:
-          - $ref: '#/components/schemas/Diffusion'
-            description: 'For `fast` and `optimal`: the diffusion matrix.'
-          - type: 'null'
+        source.source_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `source_column` for the source's file alone.
+          example: protein1
+        source.target_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `target_column` for the source's file alone.
+          example: protein2
+        source.weight_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `weight_column` for the source's file alone.
+          example: combined_score
+        source.type_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `type_column` for the source's file alone.
+          example: relation
+        source.name_attribute:
+          type:
+          - string
+          - 'null'
+          description: The hint `name_attribute` for the source's file alone.
+          example: label
+        source.sheet:
+          type:
+          - string
+          - 'null'
+          description: The hint `sheet` for the source's file alone.
+          example: Edges
+        source.directed:
+          type:
+          - boolean
+          - 'null'
+          description: The hint `directed` for the source's file alone.
+          example: false
+        target.format:
+          type:
+          - string
+          - 'null'
+          description: The hint `format` for the target's file alone.
+          example: edgelist
+        target.header:
+          type:
+          - boolean
+          - 'null'
+          description: The hint `header` for the target's file alone.
+          example: true
+        target.source_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `source_column` for the target's file alone.
+          example: protein1
+        target.target_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `target_column` for the target's file alone.
+          example: protein2
+        target.weight_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `weight_column` for the target's file alone.
+          example: combined_score
+        target.type_column:
+          type:
+          - string
+          - 'null'
+          description: The hint `type_column` for the target's file alone.
+          example: relation
+        target.name_attribute:
+          type:
+          - string
+          - 'null'
+          description: The hint `name_attribute` for the target's file alone.
+          example: label
+        target.sheet:
+          type:
+          - string
+          - 'null'
+          description: The hint `sheet` for the target's file alone.
+          example: Edges
+        target.directed:
+          type:
+          - boolean
+          - 'null'
+          description: The hint `directed` for the target's file alone.
+          example: false
     ListFormat:
       type: string
-      description: '`json` gives one page. `csv`, with a header row, and `ndjson` stream the whole list.'
+      description: '`json` gives one page. The others stream the whole list: `csv` and the Excel workbook `xlsx` have a header row.'
       enum:
       - json
       - csv
       - ndjson
+      - parquet
+      - xlsx
       example: json
     MarkedEdge:
       type: object
@@ -2017,13 +3478,37 @@ components:
           description: The iteration that last made the match.
           example: 3
           minimum: 0
+    MatchedNeighbour:
+      type: object
+      description: A neighbour and its partner.
+      required:
+      - source
+      - target
+      - confidence
+      properties:
+        source:
+          type: string
+          description: Its name in the source.
+          example: bea
+        target:
+          type: string
+          description: Its partner's name.
+          example: n4
+        confidence:
+          type: number
+          format: float
+          description: The probability that this match is right.
+          example: 0.99
     Method:
       type: string
-      description: 'How to align: `auto`, or the paper''s `fast` and `optimal`, which need quadratic memory.'
+      description: |-
+        How to align: `auto`, or the paper's `fast` and `optimal`, which need quadratic memory. `given`
+        scores `start` as it is.
       enum:
       - auto
       - fast
       - optimal
+      - given
       example: auto
     Neighbour:
       type: object
@@ -2104,7 +3589,7 @@ components:
         target:
           oneOf:
           - $ref: '#/components/schemas/Neighbourhood'
-            description: Around its partner; null when it has none.
+            description: Around its partner, or the `target` that was asked for; null when there is neither.
           - type: 'null'
         directed:
           type: boolean
@@ -2115,6 +3600,116 @@ components:
           items:
             $ref: '#/components/schemas/RankedTarget'
           description: The source node's likeliest partners, best first.
+        support:
+          oneOf:
+          - $ref: '#/components/schemas/Support'
+            description: What speaks for the pair that is shown; null when there is no target.
+          - type: 'null'
+        rival:
+          oneOf:
+          - $ref: '#/components/schemas/Support'
+            description: What speaks for the best other candidate; null when there is none.
+          - type: 'null'
+    NodeGroup:
+      type: object
+      description: Some nodes of both graphs. A node is in the group of its partner.
+      required:
+      - name
+      - matched
+      - only_in_source
+      - only_in_target
+      - edges
+      properties:
+        name:
+          type: string
+          description: 'The name of its best connected node: in the source, if that has it.'
+          example: ada
+        matched:
+          type: integer
+          format: int64
+          description: Its matches.
+          example: 16
+          minimum: 0
+        only_in_source:
+          type: integer
+          format: int64
+          description: Its source nodes with no partner.
+          example: 1
+          minimum: 0
+        only_in_target:
+          type: integer
+          format: int64
+          description: Its target nodes with no partner.
+          example: 0
+          minimum: 0
+        confidence:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: The mean confidence of its matches, if it has any.
+          example: 0.97
+        least_confident:
+          type:
+          - string
+          - 'null'
+          description: The source node of its least confident match.
+          example: bea
+        most_changed:
+          type:
+          - string
+          - 'null'
+          description: Its source node with the most edges that only one graph has, if any has such an edge.
+          example: cyd
+        edges:
+          $ref: '#/components/schemas/EdgeCounts'
+          description: The edges within it.
+    Objective:
+      type: string
+      description: |-
+        What the search maximises: the number of right matches, or a score of the edges. `weight_overlap` is
+        the sum over arcs of the lesser weight. All but `accuracy` match every node of the smaller graph.
+      enum:
+      - accuracy
+      - s3
+      - edge_correctness
+      - weight_overlap
+      example: accuracy
+    Overview:
+      type: object
+      description: Both graphs merged, in at most 60 groups of nodes that are close together.
+      required:
+      - groups
+      - links
+      properties:
+        groups:
+          type: array
+          items:
+            $ref: '#/components/schemas/NodeGroup'
+          description: Largest first. Every node of both graphs is in one.
+        links:
+          type: array
+          items:
+            $ref: '#/components/schemas/GroupLink'
+          description: The pairs of groups that have edges between them.
+    Page_AmbiguousMatch:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/AmbiguousMatch'
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
     Page_Anchor:
       type: object
       description: One page of a list.
@@ -2259,6 +3854,60 @@ components:
           - 'null'
           description: The `cursor` of the next page, or null after the last.
           example: '100'
+    Page_Question:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Question'
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Page_SuspectSeed:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/SuspectSeed'
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
+    Page_TypeMatch:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/TypeMatch'
+          description: The entries of this page.
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null after the last.
+          example: '100'
     Page_UnmatchedNode:
       type: object
       description: One page of a list.
@@ -2349,6 +3998,35 @@ components:
           description: 'The most that can be matched: the nodes of the smaller graph.'
           example: 1000
           minimum: 0
+    Question:
+      type: object
+      description: A source node whose true partner is worth looking up.
+      required:
+      - source
+      - confidence
+      - settles
+      properties:
+        source:
+          type: string
+          description: The source node's name.
+          example: ada
+        target:
+          type:
+          - string
+          - 'null'
+          description: Its present partner, if it has one.
+          example: n17
+        confidence:
+          type: number
+          format: float
+          description: The probability that this partner is right.
+          example: 0.5
+        settles:
+          type: integer
+          format: int32
+          description: About how many other matches the answer would settle.
+          example: 180
+          minimum: 0
     RankedTarget:
       type: object
       description: A possible partner.
@@ -2393,8 +4071,20 @@ components:
         method:
           oneOf:
           - $ref: '#/components/schemas/Method'
-            description: '`auto` by default. `fast` and `optimal` are the paper''s methods.'
+            description: '`auto` by default. `fast` and `optimal` are the paper''s methods, and `given` scores `start` as it is.'
           - type: 'null'
+        objective:
+          oneOf:
+          - $ref: '#/components/schemas/Objective'
+            description: '`accuracy` by default. The others match every node of the smaller graph, and use all of a time limit.'
+          - type: 'null'
+        prior_weight:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'From 0 to 1: the prior''s share of an objective other than `accuracy`.'
+          example: 0.5
         random_seed:
           type:
           - integer
@@ -2423,6 +4113,24 @@ components:
           - boolean
           - 'null'
           description: Use the edges' weights; by default, when both graphs have them.
+          example: false
+        typed:
+          type:
+          - boolean
+          - 'null'
+          description: Use the edges' types; by default, when both graphs have them.
+          example: false
+        use_attributes:
+          type:
+          - boolean
+          - 'null'
+          description: Use the node attributes that both graph files hold; by default, unless features are given.
+          example: true
+        compare_names:
+          type:
+          - boolean
+          - 'null'
+          description: Take the likeness of the nodes' own names as evidence. Off by default.
           example: false
         seed_equal_names:
           type:
@@ -2504,6 +4212,7 @@ components:
       - reliable
       - time_limit_reached
       - confidence_histogram
+      - evidence
       properties:
         matched:
           type: integer
@@ -2516,6 +4225,14 @@ components:
           format: int64
           description: Source edges whose ends' partners are connected too.
           example: 4154
+          minimum: 0
+        conserved_arcs:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'If the job uses directions: source arcs whose ends'' partners have an arc the same way.'
+          example: 4100
           minimum: 0
         edge_correctness:
           type: number
@@ -2530,7 +4247,16 @@ components:
         s3:
           type: number
           format: double
-          description: 'Symmetric substructure score: conserved edges over the edges of either graph.'
+          description: |-
+            Symmetric substructure score: conserved edges over the source's edges and the target's among
+            matched nodes, with each conserved edge counted once.
+          example: 0.82
+        objective_value:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The value of the job's `objective`, unless that is `accuracy`.
           example: 0.82
         upper_bound:
           type: number
@@ -2546,6 +4272,14 @@ components:
           type: boolean
           description: False when the graphs gave too little to go on.
           example: true
+        doubt:
+          type:
+          - string
+          - 'null'
+          description: |-
+            Why the result is not reliable, as a stable code: `unrelated`, `seeds_contradicted`, `ambiguous`,
+            `symmetric`, `noisy` or `unchecked`. Later releases may add others.
+          example: ambiguous
         advice:
           type:
           - string
@@ -2574,6 +4308,137 @@ components:
           - 1
           - 5
           - 960
+        evidence:
+          type: array
+          items:
+            $ref: '#/components/schemas/EvidenceWorth'
+          description: What each table, column and kind of edge data was found to be worth.
+    Support:
+      type: object
+      description: What speaks for one target as the partner of a source node.
+      required:
+      - target
+      - shared_neighbours
+      - only_in_source
+      - only_in_target
+      - decisive
+      - decisive_count
+      - seed
+      - attributes
+      properties:
+        target:
+          type: string
+          description: The target node's name.
+          example: n17
+        score:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: The probability that it is the partner; null if it is not among the candidates.
+          example: 0.98
+        shared_neighbours:
+          type: integer
+          description: The source node's neighbours whose partners are neighbours of this target, in the same direction.
+          example: 7
+          minimum: 0
+        only_in_source:
+          type: integer
+          description: The source node's other neighbours.
+          example: 1
+          minimum: 0
+        only_in_target:
+          type: integer
+          description: This target's other neighbours.
+          example: 0
+          minimum: 0
+        decisive:
+          type: array
+          items:
+            $ref: '#/components/schemas/MatchedNeighbour'
+          description: At most `limit` of the shared neighbours that the other of the two targets lacks, surest first.
+        decisive_count:
+          type: integer
+          description: How many such neighbours there are.
+          example: 5
+          minimum: 0
+        seed:
+          type: boolean
+          description: Whether the pair is a seed.
+          example: false
+        prior:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: The pair's score in the job's `prior`, if it has one.
+          example: 0.8
+        same_label:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the two have the same label; null unless both have one.
+          example: true
+        attributes:
+          type: array
+          items:
+            $ref: '#/components/schemas/ComparedValue'
+          description: Both nodes' values in the first 50 features or attributes that the job used.
+    SuspectSeed:
+      type: object
+      description: A seed that the graphs contradict.
+      required:
+      - source
+      - target
+      - confidence
+      properties:
+        source:
+          type: string
+          description: The source node's name.
+          example: ada
+        target:
+          type: string
+          description: The target node's name.
+          example: n4
+        confidence:
+          type: number
+          format: float
+          description: The probability that the seed is right.
+          example: 0.02
+        better_target:
+          type:
+          - string
+          - 'null'
+          description: A target that the graphs favour instead, if there is one.
+          example: n17
+    TypeMatch:
+      type: object
+      description: Two edge types that were found to correspond.
+      required:
+      - source_type
+      - target_type
+      - edges
+      - share
+      properties:
+        source_type:
+          type: string
+          description: The type's name in the source.
+          example: born_in
+        target_type:
+          type: string
+          description: The type's name in the target.
+          example: birthplace
+        edges:
+          type: integer
+          format: int64
+          description: The conserved edges that have both.
+          example: 412
+          minimum: 0
+        share:
+          type: number
+          format: float
+          description: Their share of the source type's conserved edges.
+          example: 0.97
     UnmatchedNode:
       type: object
       description: A node with no partner.

@@ -32,7 +32,8 @@ impl Shape {
             edges: graph.edge_count(),
             directed: graph.directions().is_some(),
             weighted: graph.weights().is_some(),
-            ..Self::default()
+            typed_edges: graph.typed_edges().map_or(0, |typed| typed.edges().len()),
+            attribute_columns: graph.attributes().columns.len(),
         }
     }
 }

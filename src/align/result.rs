@@ -30,7 +30,7 @@ pub struct Alignment {
 }
 
 /// A source node whose true partner is worth looking up.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Question {
     pub source: NodeId,
@@ -42,7 +42,7 @@ pub struct Question {
 }
 
 /// Matches that could change together, such as a mirror image.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Ambiguity {
     /// The probability that the alternative is right.
@@ -51,7 +51,7 @@ pub struct Ambiguity {
     pub alternative: Vec<(NodeId, NodeId)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SuspectSeed {
     pub source: NodeId,
@@ -62,7 +62,7 @@ pub struct SuspectSeed {
 }
 
 /// Two edge types that conserved edges have, by their places in each graph's type names.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct TypeMatch {
     pub source_type: u32,

@@ -6,24 +6,29 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::flags::{Limits, Resources};
-use super::output::Output;
-use super::progress::{Bar, describe};
+use super::hints::OwnHints;
+use super::progress::{Bar, describe, describe_doubt};
+use super::results::Outputs;
 use super::{Exit, Failure, say};
-use crate::align::Shape;
-use crate::formats::export::RowFormat;
 use crate::formats::{Fault, ReadError, Reading, read_graph};
-use crate::graph::Graph;
-use crate::job::rows::{self, MatchFilter};
-use crate::job::{self, Aligned, ByteSize, Evidence, ReadOptions, Refusal, Settings, Table, Tables};
+use crate::job::request::{hints_of, own_hint_names};
+use crate::job::rows::SIDES;
+use crate::job::{
+    self, Aligned, ByteSize, Draft, Method, Prepared, ReadOptions, Refusal, Settings, Table, Tables,
+};
 
 pub const AFTER_HELP: &str = "\
+Each flag for reading the graphs, and --directed, also exists for one file alone, as in
+--source.header=false or --target.weight-column score.
+
 Examples:
   iteralign align a.csv b.graphml > matches.csv
   iteralign align old.gml new.gml --seed-equal-names -o matches.csv --diff changes.csv
   iteralign align a.csv b.csv --truth truth.csv -o matches.csv --summary - | jq .evaluation
+  iteralign score a.csv b.csv theirs.csv -o confidence.xlsx
 
 Exit codes:
   0  done
@@ -48,50 +53,30 @@ pub struct Align {
     #[command(flatten)]
     read_options: ReadOptions,
     #[command(flatten)]
+    own_hints: OwnHints,
+    #[command(flatten)]
     resources: Resources,
     #[command(flatten)]
     limits: Limits,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Output (- is standard output)")]
-struct Outputs {
-    /// Where the matches go
-    #[arg(short, long, value_name = "FILE", default_value = "-")]
-    output: PathBuf,
-    /// The form of the matches and the other lists
-    #[arg(long, value_name = "FORMAT", default_value = "csv")]
-    output_format: OutputFormat,
-    /// Write only the matches with at least this confidence
-    #[arg(long, value_name = "P", value_parser = probability)]
-    min_confidence: Option<f32>,
-    /// Also write the options, summary and evaluation as JSON
-    #[arg(long, value_name = "FILE")]
-    summary: Option<PathBuf>,
-    /// Also write the nodes with no partner
-    #[arg(long, value_name = "FILE")]
-    unmatched: Option<PathBuf>,
-    /// Also write each source node's ranked candidates
-    #[arg(long, value_name = "FILE")]
-    candidates: Option<PathBuf>,
-    /// Also write the groups of nodes that structure cannot tell apart
-    #[arg(long, value_name = "FILE")]
-    interchangeable: Option<PathBuf>,
-    /// Also write the edges that only one graph has
-    #[arg(long, value_name = "FILE")]
-    diff: Option<PathBuf>,
-    /// Exit with 5 if the graphs gave too little to go on
-    #[arg(long)]
-    require_reliable: bool,
-    /// Say nothing on standard error but errors
-    #[arg(short, long)]
-    quiet: bool,
+#[command(mut_arg("method", |flag| flag.hide(true).conflicts_with("matches")))]
+#[command(mut_arg("start", |flag| flag.hide(true).conflicts_with("matches")))]
+pub struct Score {
+    #[command(flatten)]
+    align: Align,
+    /// The matching to score: rows of source and target, from any tool
+    #[arg(help_heading = None)]
+    matches: PathBuf,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum OutputFormat {
-    Csv,
-    Ndjson,
+impl Score {
+    pub fn run(mut self) -> Result<(), Failure> {
+        self.align.settings.method = Some(Method::Given);
+        self.align.tables.start = Some(self.matches);
+        self.align.run()
+    }
 }
 
 #[derive(Args)]
@@ -103,16 +88,19 @@ struct TableFiles {
     /// Pairs known to be right, which stay fixed. A matches file is accepted as it is
     #[arg(long, value_name = "FILE")]
     seeds: Option<PathBuf>,
+    /// Pairs that may be wrong, such as another tool's result. The search begins there
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
     /// Rows of source, target and score, such as BLAST scores: evidence, not constraints
     #[arg(long, value_name = "FILE")]
     prior: Option<PathBuf>,
-    /// Rows of node and label. Nodes match only within a label
+    /// Rows of node and label. Nodes match only within a label; a blank one forbids nothing
     #[arg(long, value_name = "FILE")]
     source_labels: Option<PathBuf>,
     /// The same for the target
     #[arg(long, value_name = "FILE")]
     target_labels: Option<PathBuf>,
-    /// Rows of a node and numbers: evidence
+    /// Rows of a node and its numbers, categories or text: evidence
     #[arg(long, value_name = "FILE")]
     source_features: Option<PathBuf>,
     /// The same for the target, with the same columns
@@ -125,6 +113,7 @@ impl TableFiles {
         let paths = [
             (Table::Truth, &self.truth),
             (Table::Seeds, &self.seeds),
+            (Table::Start, &self.start),
             (Table::Prior, &self.prior),
             (Table::SourceLabels, &self.source_labels),
             (Table::TargetLabels, &self.target_labels),
@@ -138,103 +127,98 @@ impl TableFiles {
 impl Align {
     pub fn run(self) -> Result<(), Failure> {
         let started = Instant::now();
-        let [matches, unmatched, candidates, interchangeable, diff, summary] = self.check_paths()?;
+        let opened = self.outputs.open(self.input_files()?)?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.resources.threads()).use_current_thread();
         pool.build_global().map_err(|error| Exit::System.because(error))?;
 
-        let (source, target) =
-            rayon::join(|| self.read_graph(&self.source), || self.read_graph(&self.target));
-        let graphs = [self.announce(&self.source, source?), self.announce(&self.target, target?)];
-        let pair = graphs.each_ref().map(|graph| &**graph);
-        let evidence = self.read_evidence(pair)?;
-        let plan =
-            job::plan(pair.map(Shape::of), &self.settings, &evidence, self.resources.job_memory(ByteSize(0)));
-        let plan = plan.map_err(|refusal| self.explain(refusal))?;
+        let (source, target) = rayon::join(|| self.read_graph(0), || self.read_graph(1));
+        let readings = [self.announce(0, source?), self.announce(1, target?)];
+        let Prepared { settings, options, evidence, inputs, .. } = self.prepare(&readings)?;
+        let graphs = readings.map(|reading| Arc::new(reading.graph));
+        let (pair, quiet) = (graphs.each_ref().map(|graph| &**graph), self.outputs.quiet);
+        if !quiet {
+            inputs.warnings.iter().for_each(|warning| say(format_args!("warning: {}", in_flags(warning))));
+        }
         let total = pair[0].node_count().min(pair[1].node_count());
-        let ran = job::run(pair, &self.settings, &evidence, &Bar::new(total, self.outputs.quiet));
+        let ran = job::run(pair, &settings, &evidence, &Bar::new(total, quiet));
         let (alignment, report) = ran.map_err(|error| Exit::Usage.because(error))?;
 
-        let aligned = Aligned { graphs, alignment: Arc::new(alignment), directed: plan.directed };
-        let format = match self.outputs.output_format {
-            OutputFormat::Csv => RowFormat::Csv,
-            OutputFormat::Ndjson => RowFormat::Ndjson,
-        };
-        let filter = MatchFilter { min_confidence: self.outputs.min_confidence, ..MatchFilter::default() };
-        matches.map_or(Ok(()), |out| out.write_rows(&rows::Matches(aligned.clone(), filter), format))?;
-        unmatched.map_or(Ok(()), |out| out.write_rows(&rows::Unmatched(aligned.clone(), None), format))?;
-        candidates.map_or(Ok(()), |out| out.write_rows(&rows::Candidates(aligned.clone(), None), format))?;
-        interchangeable
-            .map_or(Ok(()), |out| out.write_rows(&rows::Interchangeable(aligned.clone(), None), format))?;
-        diff.map_or(Ok(()), |out| out.write_rows(&rows::Diff(aligned, None), format))?;
-
-        let seconds = started.elapsed().as_secs_f64();
-        if let Some(out) = summary {
-            let options = self.settings.filled_in(&plan);
-            let json = serde_json::json!({
-                "options": options, "summary": report.summary, "evaluation": report.evaluation, "seconds": seconds,
-            });
-            out.write(|out| writeln!(out, "{json:#}"))?;
+        let aligned = Aligned::new(graphs, Arc::new(alignment), &options);
+        self.outputs.write(opened, &aligned, || {
+            serde_json::json!({
+                "options": options, "tables": inputs.tables, "warnings": inputs.warnings,
+                "summary": report.summary, "evaluation": report.evaluation, "seconds": started.elapsed().as_secs_f64(),
+            })
+        })?;
+        if !quiet {
+            say(describe(&report, &aligned, started.elapsed().as_secs_f64()));
         }
-        if !self.outputs.quiet {
-            say(describe(&report, total, seconds));
-        }
-        if self.outputs.require_reliable && !report.summary.reliable {
-            return Err(Exit::Unreliable.because("the result is not reliable"));
+        match describe_doubt(&report.summary) {
+            Some(doubt) if self.outputs.require_reliable => return Err(Exit::Unreliable.because(doubt)),
+            Some(doubt) => say(format_args!("warning: {doubt}")),
+            None => {}
         }
         Ok(())
     }
 
-    /// Before any work: can each output be written, and would none overwrite an input?
-    fn check_paths(&self) -> Result<[Option<Output>; 6], Failure> {
+    fn graph_file(&self, side: usize) -> &Path {
+        [&self.source, &self.target][side]
+    }
+
+    /// The files that no output may replace.
+    fn input_files(&self) -> Result<Vec<PathBuf>, Failure> {
         let tables = self.tables.given().map(|(_, path)| path);
         let inputs: Vec<_> = [&self.source, &self.target].into_iter().chain(tables).collect();
-        let Outputs { output, unmatched, candidates, interchangeable, diff, summary, .. } = &self.outputs;
-        let paths = [&Some(output.clone()), unmatched, candidates, interchangeable, diff, summary];
         if inputs.iter().filter(|path| **path == "-").count() > 1 {
             return Err(Exit::Usage.because("only one file can come from standard input"));
         }
-        if paths.into_iter().flatten().filter(|path| *path == "-").count() > 1 {
-            return Err(Exit::Usage
-                .because("only one output can go to standard output; give the matches a file with -o"));
-        }
-        let mut taken = inputs.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
-        let mut outputs = [const { None }; 6];
-        for (output, path) in outputs.iter_mut().zip(paths) {
-            *output = path.as_ref().map(|path| Output::new(path, &mut taken)).transpose()?;
-        }
-        Ok(outputs)
+        Ok(inputs.iter().filter_map(|path| fs::canonicalize(path).ok()).collect())
     }
 
-    fn read_graph(&self, path: &Path) -> Result<Reading, Failure> {
-        let hints = self.read_options.to_hints(self.settings.directed.filter(|&directed| directed));
+    fn read_graph(&self, side: usize) -> Result<Reading, Failure> {
+        let path = self.graph_file(side);
+        let hints = hints_of(side, self.read_options.clone(), &self.settings, &self.own_hints.0);
+        let mut hints = hints.map_err(|refusal| self.explain(refusal))?;
+        hints.name = file_name(path);
         let reading = read_graph(&self.read_file(path)?, &hints, &self.limits.to_limits());
-        reading.map_err(|error| unreadable(path.display(), error))
+        reading.map_err(|error| {
+            let own = error.field.map(|hint| flag(&format!("{}.{hint}", SIDES[side])));
+            let Failure(exit, reason) = unreadable(path.display(), error);
+            exit.because(
+                reason + &own.map(|own| format!("; {own} is for this file alone")).unwrap_or_default(),
+            )
+        })
     }
 
     /// Says how a graph was read.
-    fn announce(&self, path: &Path, reading: Reading) -> Arc<Graph> {
+    fn announce(&self, side: usize, reading: Reading) -> Reading {
         if !self.outputs.quiet {
             let (nodes, edges) = (reading.graph.node_count(), reading.graph.edge_count());
+            let types = reading.graph.typed_edges().map(|typed| format!(" of {} types", typed.names().len()));
             let dropped = match (reading.dropped.self_loops, reading.dropped.duplicate_edges) {
                 (0, 0) => String::new(),
                 (loops, repeats) => format!("; dropped {loops} self loops and {repeats} repeated edges"),
             };
-            say(format_args!(
-                "{}: {}, {nodes} nodes, {edges} edges{dropped}.",
-                path.display(),
-                reading.format
-            ));
+            let (file, types) = (self.graph_file(side).display(), types.unwrap_or_default());
+            say(format_args!("{file}: {}, {nodes} nodes, {edges} edges{types}{dropped}.", reading.format));
             reading.notes.iter().for_each(|note| say(format_args!("  {}", in_flags(note))));
         }
-        Arc::new(reading.graph)
+        reading
     }
 
-    fn read_evidence(&self, graphs: [&Graph; 2]) -> Result<Evidence, Failure> {
+    fn prepare(&self, readings: &[Reading; 2]) -> Result<Prepared, Failure> {
         let mut tables = Tables::new();
         for (table, path) in self.tables.given() {
-            tables.insert(table, self.read_file(path)?.into());
+            tables.insert(table, job::File { name: file_name(path), bytes: self.read_file(path)?.into() });
         }
-        Evidence::read(graphs, &tables, &self.settings, &self.limits.to_limits())
+        let draft = Draft {
+            graphs: readings.each_ref().map(|reading| &reading.graph),
+            warnings: readings.each_ref().map(|reading| &reading.warnings[..]),
+            settings: &self.settings,
+            tables: &tables,
+            basis: None,
+        };
+        job::prepare(draft, &self.limits.to_limits(), self.resources.job_memory(ByteSize(0)))
             .map_err(|refusal| self.explain(refusal))
     }
 
@@ -265,9 +249,10 @@ impl Align {
                     None => unreadable(flag(field), error),
                 }
             }
-            Refusal::Invalid(invalid) => {
-                Exit::Usage.because(format!("{}: {}", flag(invalid.field), invalid.message))
+            Refusal::Invalid { field, message } => {
+                Exit::Usage.because(format!("{}: {message}", flag(&field)))
             }
+            Refusal::Missing { .. } | Refusal::Unknown { .. } => Exit::Usage.because(refusal),
             Refusal::TooLarge { .. } => Exit::TooLarge.because(refusal),
         }
     }
@@ -287,19 +272,19 @@ fn unreadable(file: impl std::fmt::Display, error: ReadError) -> Failure {
     ))
 }
 
-/// The readers give advice by the API's names, as in `set header=true`.
+/// The readers give advice by the API's names, as in `set header=true` or `set source_column`.
 fn in_flags(advice: &str) -> String {
-    let phrases =
-        ["set header=", "set format=", "set source_column", "and target_column", "set weight_column"];
-    phrases.into_iter().fold(advice.to_owned(), |advice, phrase| {
-        advice.replace(phrase, &phrase.replace(' ', " --").replace('_', "-"))
+    own_hint_names().fold(advice.to_owned(), |advice, hint| {
+        // A name that is also a plain word counts only before a value.
+        let end = if hint.contains('_') { "" } else { "=" };
+        advice.replace(&format!(" {hint}{end}"), &format!(" {}{end}", flag(hint)))
     })
 }
 
 fn flag(field: &str) -> String {
-    if rows::SIDES.contains(&field) { field.to_uppercase() } else { format!("--{}", field.replace('_', "-")) }
+    if SIDES.contains(&field) { field.to_uppercase() } else { format!("--{}", field.replace('_', "-")) }
 }
 
-fn probability(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("expected a number from 0 to 1")
+fn file_name(path: &Path) -> Option<String> {
+    Some(path.file_name()?.to_string_lossy().into())
 }

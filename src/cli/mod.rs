@@ -5,9 +5,11 @@ mod align;
 mod database;
 mod flags;
 mod health;
+mod hints;
 mod logging;
 mod output;
 mod progress;
+mod results;
 mod serve_limits;
 mod service;
 mod signals;
@@ -32,6 +34,9 @@ enum Command {
     /// Align two graph files, with no server
     #[command(after_help = align::AFTER_HELP)]
     Align(Box<align::Align>),
+    /// Judge a matching of two graph files, with a confidence for each pair
+    #[command(after_help = align::AFTER_HELP)]
+    Score(Box<align::Score>),
     /// Run the HTTP API and its workers
     Serve(Box<service::Serve>),
     /// Run workers alone, for the jobs in a PostgreSQL database
@@ -67,6 +72,7 @@ impl Exit {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Align(command) => command.run(),
+        Command::Score(command) => command.run(),
         Command::Serve(command) => service::serve(*command),
         Command::Worker(command) => service::work(*command),
         Command::Health(command) => command.run(),

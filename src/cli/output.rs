@@ -7,8 +7,6 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::{Exit, Failure};
-use crate::formats::export::RowFormat;
-use crate::job::rows::Rows;
 
 /// A place to write that was checked before the work began.
 pub struct Output {
@@ -52,18 +50,6 @@ impl Output {
         taken.push(resolved.clone());
         draft_for(&resolved).map_err(failed)?;
         Ok(Self { path: resolved, kind: Kind::File })
-    }
-
-    pub fn write_rows(&self, rows: &impl Rows, format: RowFormat) -> Result<(), Failure> {
-        self.write(|out| {
-            let mut next = Some(0);
-            while let Some(from) = next {
-                let piece;
-                (piece, next) = rows.piece(format, from);
-                out.write_all(&piece)?;
-            }
-            Ok(())
-        })
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {

@@ -247,7 +247,7 @@ impl<'a> Builder<'a> {
                 self.notes.push("Every edge is listed both ways, so the graph is undirected.".into());
             }
         }
-        Ok(Reading { graph, format, dropped, notes: self.notes })
+        Ok(Reading { warnings: Vec::new(), graph, format, dropped, notes: self.notes })
     }
 
     /// Weights that are all 1 are no weights, so a 0/1 matrix equals its edge list.

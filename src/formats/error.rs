@@ -30,7 +30,7 @@ pub struct ReadError {
 
 impl ReadError {
     #[cold]
-    pub(super) fn new(fault: Fault, message: impl Into<String>) -> Self {
+    pub fn new(fault: Fault, message: impl Into<String>) -> Self {
         Self { fault, message: message.into(), line: None, field: None }
     }
 

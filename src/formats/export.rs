@@ -1,7 +1,8 @@
 //! Results to bytes, a row at a time.
 //!
 //! A spreadsheet runs a cell that starts with `=`, `+`, `-` or `@`, so in CSV such text gets an
-//! apostrophe in front. Text that already looks guarded gets one more, so the step can be undone.
+//! apostrophe in front, unless it is only a number or a word and so can call nothing. Text that
+//! already looks guarded gets one more, so the step can be undone.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowFormat {
@@ -52,12 +53,25 @@ pub fn write_row(format: RowFormat, columns: &[&str], cells: &[Cell], out: &mut 
     out.extend_from_slice(if json { b"}\n" } else { b"\n" });
 }
 
-/// The text that a CSV cell stands for, if the cell is one that an export would guard.
+/// The text that a CSV cell stands for, if the cell looks guarded. Release 0.1 guarded `-4` too.
 pub(super) fn unguarded(cell: &str) -> Option<&str> {
-    cell.strip_prefix('\'').filter(|text| needs_guard(text))
+    cell.strip_prefix('\'').filter(|text| starts_like_formula(text))
 }
 
-fn needs_guard(text: &str) -> bool {
+/// Whether CSV gives this text with an apostrophe in front.
+#[inline]
+pub fn needs_guard(text: &str) -> bool {
+    let plain_start = text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric);
+    !plain_start && starts_like_formula(text) && !is_number_or_word(text)
+}
+
+/// After one sign or `@`. No function can be called, and no other file named, without further marks.
+fn is_number_or_word(text: &str) -> bool {
+    let is_word = |rest: &str| rest.chars().all(|letter| letter.is_alphanumeric() || "_.".contains(letter));
+    text.strip_prefix(['+', '-', '@']).is_some_and(is_word) || text.parse::<f64>().is_ok()
+}
+
+fn starts_like_formula(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
     text.starts_with(['\t', '\r', '\n'])
         || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
@@ -67,9 +81,8 @@ fn write_csv_text(text: &str, out: &mut Vec<u8>) {
     // Besides what CSV demands: other readers' separators, comment marks, and spaces that would be trimmed.
     let special = |byte| matches!(byte, b',' | b'"' | b';' | ..b' ');
     let quoted = text.bytes().any(special) || text.starts_with([' ', '#', '%', '{']) || text.ends_with(' ');
-    let plain_start = text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric);
     out.extend(quoted.then_some(b'"'));
-    out.extend((!plain_start && needs_guard(text)).then_some(b'\''));
+    out.extend(needs_guard(text).then_some(b'\''));
     if quoted {
         out.extend_from_slice(text.replace('"', "\"\"").as_bytes());
         out.push(b'"');

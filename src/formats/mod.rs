@@ -32,6 +32,10 @@ pub use error::{Fault, ReadError};
 /// What the user said about a file. All of it is optional.
 #[derive(Clone, Debug, Default)]
 pub struct Hints {
+    pub name: Option<String>,
+    pub type_column: Option<String>,
+    pub name_attribute: Option<String>,
+    pub sheet: Option<String>,
     /// One of [`FORMAT_NAMES`].
     pub format: Option<String>,
     pub directed: Option<bool>,
@@ -105,6 +109,7 @@ pub struct Reading {
     pub dropped: Dropped,
     /// Plain sentences on what was decided: the separator, the columns, the origin of the names.
     pub notes: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// Reads a graph file of any supported format, plain or gzipped.

@@ -61,7 +61,7 @@ impl Values {
     }
 
     /// The values at these positions. One past the end, such as [`super::NO_NODE`], is missing.
-    pub(crate) fn select(&self, positions: &[NodeId]) -> Self {
+    pub fn select(&self, positions: &[NodeId]) -> Self {
         match self {
             Self::Numbers(numbers) => {
                 let number = |&position: &NodeId| numbers.get(position as usize).copied().unwrap_or(f64::NAN);

@@ -11,7 +11,7 @@ use utoipa::IntoParams;
 use super::extract::{Id, Query};
 use super::idempotency::{IdempotencyKey, fingerprint};
 use super::listing::{Page, Paging};
-use super::spec::File;
+use super::request_schemas::File;
 use super::wire::Graph;
 use super::{App, Problem};
 use crate::formats::{Hints, Limits, read_graph};
@@ -21,7 +21,7 @@ use crate::store::{GraphRecord, Idempotency, NewGraph};
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Upload {
-    /// A name to know the graph by.
+    /// A name to know the graph by. Give the file's, whose extension helps in reading it.
     #[param(example = "a.csv")]
     name: Option<String>,
     /// Whether the edges have directions. By default only if the file says so.
@@ -29,10 +29,18 @@ pub struct Upload {
     directed: Option<bool>,
 }
 
+impl Upload {
+    fn to_hints(&self) -> Hints {
+        let mut hints = Hints::default();
+        (hints.name, hints.directed) = (self.name.clone(), self.directed);
+        hints
+    }
+}
+
 /// Upload a graph
 ///
 /// The body is the file, plain or gzipped, with any content type. The format is recognised from
-/// the content. The answer says how the file was read and what was dropped.
+/// the content and the name. The answer says how the file was read and what was dropped.
 #[utoipa::path(post, path = "/graphs", tag = "graphs", params(Upload, ReadOptions, IdempotencyKey),
     request_body(content = inline(File), content_type = "application/octet-stream", description = "The graph file."),
     responses((status = 201, description = "The graph is stored.", body = Graph,
@@ -46,7 +54,7 @@ pub async fn upload_graph(
 ) -> Result<impl IntoResponse, Problem> {
     let key = IdempotencyKey::of(&headers)?.key;
     let (mut held, body) = app.intake.admit(body)?;
-    let (hints, bytes) = (options.to_hints(upload.directed), held.spool.store_body(body).await?);
+    let (hints, bytes) = (options.over(upload.to_hints()), held.spool.store_body(body).await?);
     let mut idempotency = None;
     if let Some(key) = key {
         let (file, most_bytes) = (bytes.clone(), app.config.limits.bytes);
@@ -57,8 +65,8 @@ pub async fn upload_graph(
         }
     }
     let read = held.read(bytes.len(), move |room| {
-        let (name, bytes, hints) = (upload.name.clone(), bytes.clone(), hints.clone());
-        room.run(move |allowance| read_upload(name, &bytes, &hints, &allowance.limits(1)))
+        let (bytes, hints) = (bytes.clone(), hints.clone());
+        room.run(move |allowance| read_upload(&bytes, &hints, &allowance.limits(1)))
     });
     let new = read.await?;
     Ok(created(app.store.add_graph(new, idempotency.as_ref()).await?))
@@ -75,13 +83,8 @@ fn upload_fingerprint(query: &str, file: &[u8], most_bytes: usize) -> String {
     fingerprint(parameters.chain([("", file)]), most_bytes)
 }
 
-pub fn read_upload(
-    name: Option<String>,
-    bytes: &[u8],
-    hints: &Hints,
-    limits: &Limits,
-) -> Result<NewGraph, Problem> {
-    if name.as_ref().is_some_and(|name| name.len() > limits.name_bytes) {
+pub fn read_upload(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<NewGraph, Problem> {
+    if hints.name.as_ref().is_some_and(|name| name.len() > limits.name_bytes) {
         return Err(Problem::bad_parameter("name", format!("is over {} bytes long", limits.name_bytes)));
     }
     // A form around the file would otherwise be read as edges.
@@ -92,7 +95,7 @@ pub fn read_upload(
     {
         return Err(Problem::malformed("send the file itself, not a form: curl --data-binary @FILE"));
     }
-    Ok(NewGraph::new(name, read_graph(bytes, hints, limits)?))
+    Ok(NewGraph::new(hints.name.clone(), read_graph(bytes, hints, limits)?))
 }
 
 /// List the graphs

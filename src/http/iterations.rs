@@ -7,7 +7,7 @@ use axum::response::Response;
 
 use super::extract::{Id, Query};
 use super::listing::{Page, Paging, RowPaging};
-use super::wire::Anchor;
+use super::row_schemas::Anchor;
 use super::{App, Problem};
 use crate::store::{self, IterationRecord};
 
@@ -43,5 +43,5 @@ pub async fn list_anchors(
 ) -> Result<Response, Problem> {
     let Path((_, number)) = path.map_err(|_| store::Error::NotFound("iteration"))?;
     let anchors = app.store.anchors(&app.store.job(&id).await?, number).await?;
-    paging.respond("anchors", || anchors).await
+    paging.respond(|| anchors).await
 }

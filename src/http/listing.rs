@@ -1,19 +1,20 @@
-//! Lists: a page of JSON, or every row streamed as CSV or NDJSON.
+//! Lists: a page of JSON, or every row streamed as a file.
 
+use std::io;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use axum::body::Body;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
-use tokio::task::{JoinError, spawn_blocking};
+use tokio::task::spawn_blocking;
 use utoipa::{IntoParams, ToSchema};
 
 use super::Problem;
 use super::extract::parse_id;
-use crate::formats::export::RowFormat;
+use crate::formats::export::{RowFormat, write_row};
+use crate::job::download::{Download, FileFormat, download};
 use crate::job::rows::Rows;
 
 /// One page of a list.
@@ -60,7 +61,7 @@ impl Paging {
     }
 }
 
-/// `json` gives one page. `csv`, with a header row, and `ndjson` stream the whole list.
+/// `json` gives one page. The others stream the whole list: `csv` and the Excel workbook `xlsx` have a header row.
 #[derive(Clone, Copy, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[schema(example = "json")]
@@ -68,12 +69,14 @@ pub enum ListFormat {
     Json,
     Csv,
     Ndjson,
+    Parquet,
+    Xlsx,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct RowPaging {
-    /// `json` gives one page. `csv` and `ndjson` stream every row, and take no `limit` or `cursor`.
+    /// `json` gives one page. The other formats stream every row, and take no `limit` or `cursor`.
     #[param(example = "json")]
     format: Option<ListFormat>,
     /// The most rows in the page; 100 by default.
@@ -86,34 +89,41 @@ pub struct RowPaging {
 
 impl RowPaging {
     /// Answers with the rows of `make`, which like all scanning runs off tokio's threads.
-    /// `name` is that of a downloaded file.
     pub async fn respond<R: Rows>(
         self,
-        name: &str,
         make: impl FnOnce() -> R + Send + 'static,
     ) -> Result<Response, Problem> {
-        let (format, media_type, extension) = match self.format.unwrap_or(ListFormat::Json) {
+        let format = match self.format.unwrap_or(ListFormat::Json) {
             ListFormat::Json => return self.page(make).await,
-            ListFormat::Csv => (RowFormat::Csv, "text/csv; charset=utf-8", "csv"),
-            ListFormat::Ndjson => (RowFormat::Ndjson, "application/x-ndjson", "ndjson"),
+            ListFormat::Csv => FileFormat::Csv,
+            ListFormat::Ndjson => FileFormat::Ndjson,
+            ListFormat::Parquet => FileFormat::Parquet,
+            ListFormat::Xlsx => FileFormat::Xlsx,
         };
         if let Some(name) = self.limit.map(|_| "limit").or(self.cursor.map(|_| "cursor")) {
-            return Err(Problem::bad_parameter(name, "is for JSON pages; csv and ndjson stream every row"));
+            return Err(Problem::bad_parameter(
+                name,
+                "is for JSON pages; the other formats stream every row",
+            ));
         }
-        let disposition = format!("attachment; filename=\"{name}.{extension}\"");
-        let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)];
-        Ok((headers, whole(make, format).await?).into_response())
+        let name = format!("{}.{}", R::NAME, format.extension());
+        attachment(&name, format.media_type(), move || download(make(), format)).await
     }
 
     async fn page<R: Rows>(self, make: impl FnOnce() -> R + Send + 'static) -> Result<Response, Problem> {
-        let limit = within("limit", self.limit.unwrap_or(100), 1..=10_000)?;
+        let mut room = within("limit", self.limit.unwrap_or(100), 1..=10_000)?;
         let from = read_cursor(&self.cursor, |text| text.parse().ok())?.unwrap_or(0);
         let write = move || {
-            let mut out = br#"{"items":["#.to_vec();
-            let next = make().write(RowFormat::Ndjson, from, limit, &mut out);
-            // NDJSON has line ends only between rows, so with commas it is the array's inside.
-            out.pop_if(|byte| *byte == b'\n');
-            out.iter_mut().filter(|byte| **byte == b'\n').for_each(|byte| *byte = b',');
+            let (mut out, columns) = (br#"{"items":["#.to_vec(), R::names());
+            let next = make().page(from, |cells| {
+                write_row(RowFormat::Ndjson, &columns, cells, &mut out);
+                // With a comma for its line end, a row of NDJSON is an item of the array.
+                out.pop();
+                out.push(b',');
+                room -= 1;
+                room > 0
+            });
+            out.pop_if(|byte| *byte == b',');
             out.extend(
                 format!(r#"],"next":{}}}"#, serde_json::json!(next.map(|next| next.to_string()))).bytes(),
             );
@@ -123,27 +133,31 @@ impl RowPaging {
     }
 }
 
-/// Writes each piece as the client takes the last, so a slow client holds no thread and little memory.
-async fn whole<R: Rows>(
-    make: impl FnOnce() -> R + Send + 'static,
-    format: RowFormat,
-) -> Result<Body, JoinError> {
+/// A file to save. Each piece is written as the client takes the last, so a slow client holds no
+/// thread and little memory.
+pub async fn attachment(
+    name: &str,
+    media_type: &str,
+    make: impl FnOnce() -> Download + Send + 'static,
+) -> Result<Response, Problem> {
     let start = move || {
-        let rows = Arc::new(make());
-        (rows.piece(format, 0), rows)
+        let mut pieces = make();
+        ([pieces.next(), pieces.next()], pieces)
     };
-    let ((first, next), rows) = spawn_blocking(start).await?;
-    if next.is_none() {
-        return Ok(first.into());
-    }
-    let rest = stream::try_unfold(next, move |next| {
-        let rows = rows.clone();
-        async move {
-            let Some(from) = next else { return Ok(None) };
-            spawn_blocking(move || rows.piece(format, from)).await.map(Some)
+    let body = match spawn_blocking(start).await? {
+        // A small file goes with its length.
+        ([Some(Ok(whole)), None], _) => Body::from(whole),
+        (first, pieces) => {
+            let rest = stream::try_unfold(pieces, async |mut pieces| {
+                let (piece, pieces) = spawn_blocking(move || (pieces.next(), pieces)).await?;
+                io::Result::Ok(piece.transpose()?.map(|piece| (piece, pieces)))
+            });
+            Body::from_stream(stream::iter(first.into_iter().flatten()).chain(rest))
         }
-    });
-    Ok(Body::from_stream(stream::iter([Ok(first)]).chain(rest)))
+    };
+    let disposition = format!("attachment; filename=\"{name}\"");
+    Ok(([(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)], body)
+        .into_response())
 }
 
 pub fn within<T: PartialOrd + std::fmt::Display>(

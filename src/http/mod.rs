@@ -2,7 +2,9 @@
 
 mod access;
 mod annotations;
+mod assembly;
 mod budget;
+mod doubts;
 mod events;
 mod extract;
 mod graphs;
@@ -17,12 +19,15 @@ mod observe;
 mod page;
 mod problem;
 mod proxy;
+mod request_schemas;
 mod result_memory;
 mod results;
+mod row_schemas;
 mod server;
 mod spec;
 mod spool;
 mod submit;
+mod views;
 mod wire;
 
 pub use access::{Access, Digests};
@@ -236,7 +241,13 @@ fn api() -> OpenApiRouter<App> {
         .routes(routes!(results::list_candidates))
         .routes(routes!(results::list_interchangeable))
         .routes(routes!(results::list_diff))
-        .routes(routes!(results::get_neighbourhood))
+        .routes(routes!(doubts::list_questions))
+        .routes(routes!(doubts::list_ambiguities))
+        .routes(routes!(doubts::list_suspect_seeds))
+        .routes(routes!(doubts::list_types))
+        .routes(routes!(views::get_neighbourhood))
+        .routes(routes!(views::get_overview))
+        .routes(routes!(views::get_merged_graph))
         .routes(routes!(health::check_liveness))
         .routes(routes!(health::check_readiness))
         .routes(routes!(health::get_metrics))

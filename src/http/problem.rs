@@ -119,6 +119,12 @@ impl Problem {
         Self { detail: format!("{name}: {}", self.detail), field, ..self }
     }
 
+    /// For a fault in one of a job's two files, where the hint to set is that graph's own.
+    pub fn in_graph(self, side: &str) -> Self {
+        let hint = self.field.as_ref().filter(|field| *field != "name").map(|hint| format!("{side}.{hint}"));
+        Self { field: hint, ..self }.in_field(side)
+    }
+
     pub fn on_line(self, line: u64) -> Self {
         Self { line: Some(line), ..self }
     }
@@ -156,7 +162,13 @@ impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         match refusal {
             Refusal::Unreadable { field, error } => Self::from(error).in_field(field),
-            Refusal::Invalid(invalid) => Self::bad_field(invalid.field, invalid.message),
+            Refusal::Invalid { field, message } => Self::bad_field(field, message),
+            Refusal::Missing { field, .. } => {
+                Self { field: Some(field.into()), ..Self::unprocessable("missing_field", refusal) }
+            }
+            Refusal::Unknown { ref field, .. } => {
+                Self { field: Some(field.clone()), ..Self::unprocessable("unknown_field", refusal) }
+            }
             Refusal::TooLarge { .. } => Self::unprocessable("job_too_large", refusal),
         }
     }

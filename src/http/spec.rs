@@ -7,20 +7,22 @@ use axum::middleware::map_response;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Json, Router};
-use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{self, Content, Object, Ref, RefOr, ResponseBuilder, Schema};
-use utoipa::{OpenApi, PartialSchema, ToSchema};
+use utoipa::openapi::{
+    self, Content, Header, KnownFormat, Object, Ref, RefOr, ResponseBuilder, Schema, SchemaFormat, Type,
+};
+use utoipa::{OpenApi, PartialSchema};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::listing::ListFormat;
-use super::wire::Side;
+use super::row_schemas::Side;
+use super::views::GraphFormat;
 use super::{App, Problem, access, problem};
-use crate::job::rows::{self, Rows};
-use crate::job::{ReadOptions, Settings};
-use crate::store::Annotations;
+use crate::job::download::FileFormat;
+use crate::job::request::own_hint_names;
+use crate::job::rows::{Anchors, List, Rows, SIDES};
 
 pub fn routes() -> Router<App> {
     static DOCUMENT: LazyLock<openapi::OpenApi> = LazyLock::new(document);
@@ -46,7 +48,7 @@ pub fn routes() -> Router<App> {
         description = "Finds which node of one graph is which node of another, from structure alone. \
             Submit a job, wait for it, and read its matches."
     ),
-    components(schemas(Problem, ListFormat, Side)),
+    components(schemas(Problem, ListFormat, GraphFormat, Side)),
     tags(
         (name = "graphs", description = "Graphs that are uploaded once and used by any number of jobs."),
         (name = "jobs", description = "Submitting alignments and following them."),
@@ -77,6 +79,10 @@ fn document() -> openapi::OpenApi {
             operation.security = (!access::is_public(path)).then(|| key_or_none.clone());
             let content = Content::new(Some(Ref::from_schema_name("Problem")));
             let problem = ResponseBuilder::new().description("The request failed; `code` says how.");
+            let seconds = Header::builder().schema(Some(u32::schema()));
+            let seconds =
+                seconds.description(Some("With 429 and 503: the seconds to wait before trying again."));
+            let problem = problem.header("Retry-After", seconds.build());
             let problem = problem.content(problem::MEDIA_TYPE, content).build();
             operation.responses.responses.insert("default".into(), problem.into());
         }
@@ -84,6 +90,12 @@ fn document() -> openapi::OpenApi {
     for (name, schema) in document.components.iter_mut().flat_map(|components| &mut components.schemas) {
         if let RefOr::T(schema) = schema {
             simplify(name, schema);
+            if let ("JobRequest" | "JobForm", Schema::Object(job)) = (name.as_str(), schema) {
+                add_own_hints(job);
+                if name == "JobForm" {
+                    leave_blank(job);
+                }
+            }
         }
     }
     document
@@ -117,7 +129,7 @@ fn keep_examples_out_of_forms(operation: &mut Operation) {
         if let RefOr::T(parameter) = parameter
             && parameter.parameter_in != ParameterIn::Path
             // The field is private.
-            && let Some(example) = serde_json::json!(parameter).get("example")
+            && let Some(example) = json!(parameter).get("example")
             && let Some(RefOr::T(Schema::Object(schema))) = &mut parameter.schema
         {
             schema.examples = vec![example.clone()];
@@ -126,120 +138,45 @@ fn keep_examples_out_of_forms(operation: &mut Operation) {
     }
 }
 
-/// Describes the CSV and NDJSON forms of a list that has them.
+/// Each reading hint also exists for one graph, as in `source.header`.
+fn add_own_hints(job: &mut Object) {
+    for (side, hint) in SIDES.into_iter().flat_map(|side| own_hint_names().map(move |hint| (side, hint))) {
+        let mut own = job.properties[hint].clone();
+        if let RefOr::T(Schema::Object(own)) = &mut own {
+            own.description = Some(format!("The hint `{hint}` for the {side}'s file alone."));
+        }
+        job.properties.insert(format!("{side}.{hint}"), own);
+    }
+}
+
+/// Swagger UI fills each field of a form with its first example, and a job with every field set fails.
+fn leave_blank(form: &mut Object) {
+    for field in form.properties.values_mut() {
+        match field {
+            RefOr::T(Schema::Object(field)) => {
+                let blank = if field.additional_properties.is_some() { json!({}) } else { Value::Null };
+                field.examples = [blank].into_iter().chain(field.example.take()).collect();
+            }
+            RefOr::T(Schema::OneOf(field)) => field.examples = vec![Value::Null],
+            _ => {}
+        }
+    }
+}
+
+/// Describes the files that a list of results also comes as.
 fn add_downloads(operation: &mut Operation) {
-    let columns = match operation.operation_id.as_deref() {
-        Some("list_matches") => rows::Matches::COLUMNS,
-        Some("list_unmatched") => rows::Unmatched::COLUMNS,
-        Some("list_candidates") => rows::Candidates::COLUMNS,
-        Some("list_interchangeable") => rows::Interchangeable::COLUMNS,
-        Some("list_diff") => rows::Diff::COLUMNS,
-        Some("list_anchors") => rows::Anchors::COLUMNS,
-        _ => return,
-    };
+    let name = operation.operation_id.as_deref().and_then(|id| id.strip_prefix("list_"));
+    let lists = List::ALL.map(|list| (list.name(), list.columns()));
+    let mut lists = lists.into_iter().chain([(Anchors::NAME, Anchors::names())]);
+    let Some((_, columns)) = lists.find(|list| Some(list.0) == name) else { return };
     let Some(RefOr::T(response)) = operation.responses.responses.get_mut("200") else { return };
-    let mut csv = Content::new(Some(String::schema()));
-    csv.example = Some(format!("{}\n", columns.join(",")).into());
-    response.content.insert("text/csv".into(), csv.into());
-    response.content.insert("application/x-ndjson".into(), Content::new(Some(String::schema())).into());
-}
-
-// The types below only describe requests. `job_request` reads them, without copying their graphs.
-
-/// A file, plain or gzipped.
-#[derive(Serialize, ToSchema)]
-#[schema(value_type = String, format = Binary, example = "ada,bea\nbea,cyd\n")]
-pub struct File(Vec<u8>);
-
-/// A stored graph's id, or a graph inline.
-#[derive(Serialize, ToSchema)]
-#[serde(untagged)]
-#[expect(dead_code)]
-enum GraphInput {
-    Id(String),
-    Inline(InlineGraph),
-}
-
-/// A graph as its edges.
-#[derive(Serialize, ToSchema)]
-struct InlineGraph {
-    /// `[from, to]` or `[from, to, weight]` rows.
-    #[schema(example = json!([["ada", "bea"], ["bea", "cyd"]]))]
-    edges: Vec<Vec<Value>>,
-    /// Nodes that may have no edge.
-    #[schema(example = json!(["dan"]))]
-    nodes: Option<Vec<String>>,
-    /// Whether each edge is an arc from its first node to its second. False by default.
-    #[schema(example = false)]
-    directed: Option<bool>,
-}
-
-/// A job in JSON.
-#[derive(Serialize, ToSchema)]
-#[schema(as = JobRequest)]
-pub struct JobJson {
-    /// The graph whose nodes are to be found.
-    source: GraphInput,
-    /// The graph to find them in.
-    target: GraphInput,
-    /// The right `[source, target]` pairs, used for `evaluation` and for nothing else.
-    #[schema(example = json!([["ada", "n17"]]))]
-    truth: Option<Vec<Vec<String>>>,
-    /// `[source, target]` pairs known to be right, which stay fixed.
-    #[schema(example = json!([["ada", "n17"]]))]
-    seeds: Option<Vec<Vec<String>>>,
-    /// `[source, target, score]` rows, such as BLAST scores: evidence, not constraints.
-    #[schema(example = json!([["bea", "n4", 0.8]]))]
-    prior: Option<Vec<Vec<Value>>>,
-    /// `[node, label]` rows. Nodes match only within a label; those with none share one.
-    #[schema(example = json!([["ada", "person"]]))]
-    source_labels: Option<Vec<Vec<String>>>,
-    /// The same for the target.
-    #[schema(example = json!([["n17", "person"]]))]
-    target_labels: Option<Vec<Vec<String>>>,
-    /// `[node, number, …]` rows: evidence.
-    #[schema(example = json!([["ada", 0.5, 12]]))]
-    source_features: Option<Vec<Vec<Value>>>,
-    /// The same for the target, with the same columns.
-    #[schema(example = json!([["n17", 0.4, 12]]))]
-    target_features: Option<Vec<Vec<Value>>>,
-    #[serde(flatten)]
-    #[schema(inline)]
-    settings: Settings,
-    #[serde(flatten)]
-    #[schema(inline)]
-    annotations: Annotations,
-}
-
-/// A job as a form.
-#[derive(ToSchema)]
-#[expect(dead_code)]
-pub struct JobForm {
-    /// The graph whose nodes are to be found: a file, or a stored graph's id.
-    source: File,
-    /// The graph to find them in: a file, or a stored graph's id.
-    target: File,
-    /// The right pairs, used for `evaluation` and for nothing else.
-    truth: Option<File>,
-    /// Pairs known to be right, which stay fixed. A job's matches file is accepted as it is.
-    seeds: Option<File>,
-    /// Rows of source, target and score, such as BLAST scores: evidence, not constraints.
-    prior: Option<File>,
-    /// Rows of node and label. Nodes match only within a label; those with none share one.
-    source_labels: Option<File>,
-    /// The same for the target.
-    target_labels: Option<File>,
-    /// Rows of a node and numbers: evidence.
-    source_features: Option<File>,
-    /// The same for the target, with the same columns.
-    target_features: Option<File>,
-    #[serde(flatten)]
-    #[schema(inline)]
-    settings: Settings,
-    #[serde(flatten)]
-    #[schema(inline)]
-    read_options: ReadOptions,
-    #[serde(flatten)]
-    #[schema(inline)]
-    annotations: Annotations,
+    for format in FileFormat::ALL {
+        let is_text = matches!(format, FileFormat::Csv | FileFormat::Ndjson);
+        let binary = Object::builder()
+            .schema_type(Type::String)
+            .format(Some(SchemaFormat::KnownFormat(KnownFormat::Binary)));
+        let mut content = Content::new(Some(if is_text { String::schema() } else { binary.into() }));
+        content.example = (format == FileFormat::Csv).then(|| format!("{}\n", columns.join(",")).into());
+        response.content.insert(format.media_type().split(';').take(1).collect(), content.into());
+    }
 }

@@ -6,20 +6,16 @@ use axum::extract::{FromRequest, Multipart, Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
+use super::assembly::Resolved;
 use super::extract::{Prefer, Query};
-use super::graphs::read_upload;
 use super::idempotency::{IdempotencyKey, byte_fingerprint, fingerprint};
-use super::intake::{Allowance, Upload};
-use super::job_request::{GivenGraph, JobRequest, Parts};
+use super::intake::Upload;
+use super::job_request::Parts;
 use super::jobs::{answer, wait_for_end};
-use super::spec::{JobForm, JobJson};
+use super::request_schemas::{JobForm, JobJson};
 use super::wire::Job;
 use super::{App, Problem, annotations};
-use crate::align::Shape;
-use crate::graph::Graph;
-use crate::job::rows::SIDES;
-use crate::job::{self, ByteSize, Evidence};
-use crate::store::{self, Idempotency, JobGraph, JobRecord, Lane, NewJob, Status};
+use crate::store::{self, Idempotency, JobRecord, Status};
 
 /// Submit a job
 ///
@@ -28,7 +24,11 @@ use crate::store::{self, Idempotency, JobGraph, JobRecord, Lane, NewJob, Status}
 #[utoipa::path(post, path = "/jobs", tag = "jobs",
     params(Prefer, IdempotencyKey),
     request_body(description = "The two graphs, the options and any tables.",
-        content((JobJson = "application/json"), (JobForm = "multipart/form-data"))),
+        content((JobJson = "application/json", example = json!({
+            "source": {"edges": [["ada", "bea"], ["bea", "cyd"], ["cyd", "ada"], ["bea", "dan"], ["cyd", "eve"], ["eve", "fay"]]},
+            "target": {"edges": [["n17", "n4"], ["n4", "n9"], ["n9", "n17"], ["n4", "n2"], ["n9", "n5"], ["n5", "n8"]]},
+            "seeds": [["ada", "n17"]]
+        })), (JobForm = "multipart/form-data"))),
     responses(
         (status = 202, description = "The job is queued or running.", body = Job,
             headers(("Location" = String, description = "The job's path."))),
@@ -50,7 +50,7 @@ async fn queue(app: &App, request: Request, key: Option<String>) -> Result<JobRe
         check_queue(app).await?;
     }
     let (mut upload, mut parts) = read_parts(app, request).await?;
-    let (mut size, mut idempotency) = (parts.size(), None);
+    let (size, mut idempotency) = (parts.size(), None);
     if let Some(key) = key {
         let hash;
         let most_bytes = app.config.limits.bytes;
@@ -68,16 +68,12 @@ async fn queue(app: &App, request: Request, key: Option<String>) -> Result<JobRe
         }
     }
     let annotations = annotations::take(&mut parts, &app.config.webhook_origins)?;
-    let request = Arc::new(parts.into_request()?);
-    for (graph, field) in request.graphs.iter().zip(SIDES) {
-        size += stored_size(app, graph).await.map_err(|problem| problem.in_field(field))?;
-    }
-    let job = upload.read(size, move |room| {
-        let (request, job_memory) = (request.clone(), app.config.job_memory);
+    let resolved = Arc::new(Resolved::new(app, parts.into_request()?).await?);
+    let job = upload.read(size + resolved.stored_size, move |room| {
+        let (resolved, job_memory) = (resolved.clone(), app.config.job_memory);
         async move {
-            let [source, target] = request.graphs.each_ref().map(|graph| load_stored(app, graph));
-            let stored = tokio::try_join!(source, target)?.into();
-            room.run(move |allowance| assemble(&request, stored, allowance, job_memory)).await
+            let loaded = resolved.load(app).await?;
+            room.run(move |allowance| resolved.assemble(loaded, allowance, job_memory)).await
         }
     });
     let job = app.store.submit(job.await?, &annotations, idempotency.as_ref()).await?;
@@ -110,54 +106,4 @@ async fn read_parts(app: &App, request: Request) -> Result<(Upload, Parts), Prob
         upload.scan(body.len(), move || Parts::from_json(&body)).await?
     };
     Ok((upload, parts))
-}
-
-/// A stored graph must be loaded, and labels cost by the node, however short the request. This is
-/// the length of a file that costs as much.
-async fn stored_size(app: &App, graph: &GivenGraph) -> Result<usize, Problem> {
-    let GivenGraph::Id(id) = graph else { return Ok(0) };
-    match app.store.graph_record(id).await {
-        Err(store::Error::NotFound(_)) => {
-            Err(Problem::unprocessable("unknown_graph", format!("no graph has the id {id}")))
-        }
-        record => Ok(record.map(|record| record.description.nodes + record.description.edges / 2)? as usize),
-    }
-}
-
-async fn load_stored(app: &App, graph: &GivenGraph) -> store::Result<Option<Arc<Graph>>> {
-    let GivenGraph::Id(id) = graph else { return Ok(None) };
-    app.store.graph(id).await.map(Some)
-}
-
-fn assemble(
-    request: &JobRequest,
-    stored: [Option<Arc<Graph>>; 2],
-    mut allowance: Allowance,
-    job_memory: ByteSize,
-) -> Result<NewJob, Problem> {
-    let JobRequest { graphs, settings, read_options, tables } = request;
-    let hints = read_options.to_hints(settings.directed.filter(|&directed| directed));
-    let mut read = |side: usize| match &graphs[side] {
-        GivenGraph::Id(id) => Ok(JobGraph::Stored(id.clone())),
-        GivenGraph::File { name, bytes } => read_upload(name.clone(), bytes, &hints, &allowance.limits(1))
-            .inspect(|new| allowance.spend(new.size_in_memory()))
-            .map(JobGraph::Inline)
-            .map_err(|problem| problem.in_field(SIDES[side])),
-    };
-    let given = [read(0)?, read(1)?];
-    let graphs = [0, 1].map(|side| match &given[side] {
-        JobGraph::Inline(new) => &*new.graph,
-        JobGraph::Stored(_) => stored[side].as_deref().expect("a graph given by id was loaded"),
-    });
-    let evidence = Evidence::read(graphs, tables, settings, &allowance.limits(tables.len()))?;
-    let plan = job::plan(graphs.map(Shape::of), settings, &evidence, job_memory)?;
-    Ok(NewJob {
-        total: graphs[0].node_count().min(graphs[1].node_count()),
-        graphs: given,
-        options: settings.filled_in(&plan),
-        settings: settings.clone(),
-        evidence,
-        lane: Lane::of(&plan, job_memory),
-        memory_bytes: plan.memory_bytes,
-    })
 }

@@ -1,10 +1,10 @@
 //! The shapes of answers.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::job::{Evaluation, Settings, Summary};
+use crate::job::{Evaluation, Inputs, Settings, Summary};
 use crate::store::{
     Annotations, Description, Failure, GraphRecord, JobRecord, Progress, Status, WebhookStatus,
 };
@@ -50,6 +50,9 @@ pub struct Job {
     target: String,
     /// The values that the job uses, defaults included.
     options: Settings,
+    #[serde(flatten)]
+    #[schema(inline)]
+    inputs: Inputs,
     /// When it was queued.
     #[schema(format = DateTime, example = "2027-01-02T08:30:00.125Z")]
     created_at: String,
@@ -83,6 +86,7 @@ impl From<JobRecord> for Job {
             source,
             target,
             options: job.options,
+            inputs: job.inputs,
             created_at: time(job.created_at),
             started_at: job.started_at.map(time),
             finished_at: job.finished_at.map(time),
@@ -98,107 +102,6 @@ impl From<JobRecord> for Job {
 /// Always with three decimals, so that times sort as text.
 fn time(milliseconds: i64) -> String {
     format!("{:.3}", Timestamp::from_millisecond(milliseconds).unwrap_or_default())
-}
-
-/// One of a job's two graphs.
-#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-#[schema(example = "source")]
-pub enum Side {
-    Source,
-    Target,
-}
-
-// The rows below only describe. `job::rows` writes them, and a test holds the two together.
-
-/// A source node and its partner.
-#[derive(Serialize, ToSchema)]
-pub struct Match {
-    /// The source node's name.
-    #[schema(example = "ada")]
-    source: String,
-    /// The target node's name.
-    #[schema(example = "n17")]
-    target: String,
-    /// The probability that the match is right.
-    #[schema(example = 0.98)]
-    confidence: f32,
-    /// The iteration that last made the match.
-    #[schema(example = 3)]
-    iteration: u32,
-}
-
-/// A node with no partner.
-#[derive(Serialize, ToSchema)]
-pub struct UnmatchedNode {
-    /// The graph that it is in.
-    graph: Side,
-    /// Its name.
-    #[schema(example = "zed")]
-    node: String,
-}
-
-/// A possible partner of a source node.
-#[derive(Serialize, ToSchema)]
-pub struct Candidate {
-    /// The source node's name.
-    #[schema(example = "ada")]
-    source: String,
-    /// The target node's name.
-    #[schema(example = "n17")]
-    target: String,
-    /// From 1, which for a matched node is its partner.
-    #[schema(example = 1)]
-    rank: u32,
-    /// From 0 to 1; higher is likelier.
-    #[schema(example = 0.98)]
-    score: f32,
-}
-
-/// A node that structure cannot tell from some others of its graph.
-#[derive(Serialize, ToSchema)]
-pub struct InterchangeableNode {
-    /// The graph that it is in.
-    graph: Side,
-    /// Its name.
-    #[schema(example = "bea")]
-    node: String,
-    /// The first node of its group. Nodes of one graph and group are interchangeable.
-    #[schema(example = "ada")]
-    group: String,
-}
-
-/// An edge that one graph has and the other lacks.
-#[derive(Serialize, ToSchema)]
-pub struct DifferingEdge {
-    /// The graph that has the edge.
-    only_in: Side,
-    /// One end, by its name in that graph. In a directed job the arc starts here.
-    #[schema(example = "ada")]
-    from: String,
-    /// The other end.
-    #[schema(example = "zed")]
-    to: String,
-    /// The partner of `from` in the other graph, if it has one.
-    #[schema(example = "n17")]
-    from_partner: Option<String>,
-    /// The partner of `to` in the other graph, if it has one.
-    #[schema(example = "n4")]
-    to_partner: Option<String>,
-}
-
-/// A pair that an iteration added or withdrew.
-#[derive(Serialize, ToSchema)]
-pub struct Anchor {
-    /// `removed` or `added`.
-    #[schema(example = "added")]
-    change: String,
-    /// The source node's name.
-    #[schema(example = "ada")]
-    source: String,
-    /// The target node's name.
-    #[schema(example = "n17")]
-    target: String,
 }
 
 /// One event of a job's stream.

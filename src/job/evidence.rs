@@ -2,129 +2,110 @@
 
 use std::collections::BTreeMap;
 
-use bytes::Bytes;
-
-use super::{Refusal, Settings, labels};
-use crate::align::{InvalidJob, Knowledge};
-use crate::formats::{Fault, Limits, ReadError, tables};
-use crate::graph::{Graph, Names, NodeId};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Table {
-    Truth,
-    Seeds,
-    Prior,
-    SourceLabels,
-    TargetLabels,
-    SourceFeatures,
-    TargetFeatures,
-}
-
-impl Table {
-    pub const ALL: [Self; 7] = [
-        Self::Truth,
-        Self::Seeds,
-        Self::Prior,
-        Self::SourceLabels,
-        Self::TargetLabels,
-        Self::SourceFeatures,
-        Self::TargetFeatures,
-    ];
-
-    /// The table's field in a request.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Truth => "truth",
-            Self::Seeds => "seeds",
-            Self::Prior => "prior",
-            Self::SourceLabels => "source_labels",
-            Self::TargetLabels => "target_labels",
-            Self::SourceFeatures => "source_features",
-            Self::TargetFeatures => "target_features",
-        }
-    }
-}
-
-/// Each table as the user gave it: a file, or the text of a JSON array of rows.
-pub type Tables = BTreeMap<Table, Bytes>;
+use super::tables::{Pairs, Rows};
+use super::{Basis, Refusal, Settings, Table, Tables, features, labels};
+use crate::align::Knowledge;
+use crate::formats::{Fault, Limits, ReadError};
+use crate::graph::{Attributes, Names, NodeId};
 
 /// A job's tables, with names resolved.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Evidence {
     pub knowledge: Knowledge,
     /// For the evaluation, and nothing else.
-    pub truth: Vec<(NodeId, NodeId)>,
+    pub truth: Pairs,
+    pub features: Option<[Attributes; 2]>,
+    /// The label that each number stands for. Release 0.1 kept none.
+    pub label_names: Vec<String>,
+    /// How many of the last seeds come from `seed_equal_names`.
+    pub equal_name_seeds: usize,
 }
 
 impl Evidence {
-    pub fn read(
-        graphs: [&Graph; 2],
+    pub(super) fn read(
+        names: [&Names; 2],
         given: &Tables,
+        basis: Option<&Basis>,
         settings: &Settings,
         limits: &Limits,
+        warnings: &mut Vec<String>,
     ) -> Result<Self, Refusal> {
-        let names @ [source, target] = graphs.map(Graph::names);
-        let pairs = |table| read(given, table, |bytes| tables::read_pairs(bytes, source, target, limits));
-        let truth = pairs(Table::Truth)?.unwrap_or_default();
-        let mut seeds = pairs(Table::Seeds)?.unwrap_or_default();
-        let prior = read(given, Table::Prior, |bytes| tables::read_scores(bytes, source, target, limits))?;
-        let labels = read_both(given, [Table::SourceLabels, Table::TargetLabels], |side, bytes| {
-            tables::read_labels(bytes, names[side], limits)
-        })?;
-        let features = read_both(given, [Table::SourceFeatures, Table::TargetFeatures], |side, bytes| {
-            tables::read_features(bytes, names[side], limits)
-        })?;
+        let mut rows =
+            basis.map(|basis| basis.carry(given, names, warnings)).transpose()?.unwrap_or_default();
+        let earlier_seeds = std::mem::take(&mut rows.seeds);
+        rows.read(names, given, limits, warnings)?;
+        let Rows { truth, mut seeds, start, prior, labels, features } = rows;
 
-        let features = (features.map(tables::match_feature_columns).transpose())
-            .map_err(|error| Refusal::Unreadable { field: Table::TargetFeatures.name(), error })?;
-        let labels = labels
-            .map(|rows| labels::number(rows, names))
-            .transpose()
-            .map_err(|message| contradiction(Table::TargetLabels.name(), message))?;
-        check_labels("seeds", &seeds, labels.as_ref(), names)?;
-        if settings.seed_equal_names == Some(true) {
-            let equal = equal_names(names, &seeds)?;
-            check_labels("seed_equal_names", &equal, labels.as_ref(), names)?;
-            seeds.extend(equal);
+        let features = both(features, Table::FEATURES)?.map(|tables| features::pair(tables, warnings));
+        let features =
+            features.transpose().map_err(|message| Refusal::field(Table::TargetFeatures.name(), message))?;
+        let labels = both(labels, Table::LABELS)?.map(|rows| labels::number(rows, names));
+        let labels =
+            labels.transpose().map_err(|message| contradiction(Table::TargetLabels.name(), message))?;
+        let is_blank = |labels: &Vec<u32>| labels.iter().all(|&label| label == Knowledge::NO_LABEL);
+        if labels.as_ref().is_some_and(|(labels, _)| labels.iter().any(is_blank)) {
+            warnings.push("The labels tell nothing, as one of the two tables has none.".into());
         }
+        let (labels, label_names) = labels.unzip();
+
+        let (mut all, kept) =
+            ([&earlier_seeds[..], &seeds].concat(), still_free(earlier_seeds, &seeds, names));
+        all.sort_unstable();
+        all.dedup();
+        if let replaced @ 1.. = all.len() - seeds.len() - kept.len() {
+            warnings.push(format!(
+                "seeds: {replaced} of the earlier job's are replaced by new ones for the same nodes."
+            ));
+        }
+        seeds.extend(kept);
+        check_labels("seeds", &seeds, labels.as_ref(), names)?;
+        let mut equal = Vec::new();
+        if settings.seed_equal_names == Some(true) {
+            equal = still_free(equal_names(names)?, &seeds, names);
+            check_labels("seed_equal_names", &equal, labels.as_ref(), names)?;
+        }
+        seeds.extend(&equal);
         Ok(Self {
-            knowledge: Knowledge {
-                seeds,
-                prior: prior.unwrap_or_default(),
-                labels,
-                features,
-                start: Vec::new(),
-            },
+            knowledge: Knowledge { seeds, start, prior, labels, features: features::for_engine(&features) },
             truth,
+            features,
+            label_names: label_names.unwrap_or_default(),
+            equal_name_seeds: equal.len(),
         })
+    }
+
+    /// The rows in use of each table that has any.
+    pub(super) fn sizes(&self) -> BTreeMap<String, usize> {
+        let Knowledge { seeds, start, prior, labels, .. } = &self.knowledge;
+        let known = |labels: &Vec<u32>| labels.iter().filter(|&&label| label != Knowledge::NO_LABEL).count();
+        let labels = labels.as_ref().map_or([0; 2], |labels| labels.each_ref().map(known));
+        let described = |table| features::described_nodes(table).count();
+        let features = self.features.as_ref().map_or([0; 2], |tables| tables.each_ref().map(described));
+        let sizes = [self.truth.len(), seeds.len(), start.len(), prior.len()]
+            .into_iter()
+            .chain(labels)
+            .chain(features);
+        Table::ALL
+            .into_iter()
+            .zip(sizes)
+            .filter(|size| size.1 > 0)
+            .map(|(table, rows)| (table.name().into(), rows))
+            .collect()
     }
 }
 
-fn read<T>(
-    given: &Tables,
-    table: Table,
-    reader: impl FnOnce(&[u8]) -> Result<T, ReadError>,
-) -> Result<Option<T>, Refusal> {
-    let rows = given.get(&table).map(|bytes| reader(bytes)).transpose();
-    rows.map_err(|error| Refusal::Unreadable { field: table.name(), error })
-}
-
-/// Reads a kind of table that means nothing unless both graphs have one.
-fn read_both<T: Send>(
-    given: &Tables,
-    tables: [Table; 2],
-    reader: impl Fn(usize, &[u8]) -> Result<T, ReadError> + Sync,
-) -> Result<Option<[T; 2]>, Refusal> {
-    let side = |side: usize| read(given, tables[side], |bytes| reader(side, bytes));
-    let (source, target) = rayon::join(|| side(0), || side(1));
-    let missing = match (source?, target?) {
-        (Some(source), Some(target)) => return Ok(Some([source, target])),
-        (None, None) => return Ok(None),
-        (None, Some(_)) => 0,
-        (Some(_), None) => 1,
+/// A kind of table that means nothing unless both graphs have one.
+fn both<T>(sides: [Option<T>; 2], tables: [Table; 2]) -> Result<Option<[T; 2]>, Refusal> {
+    let missing = match sides {
+        [Some(source), Some(target)] => return Ok(Some([source, target])),
+        [None, None] => return Ok(None),
+        [None, Some(_)] => 0,
+        [Some(_), None] => 1,
     };
-    let message = format!("is needed too when {} is given", tables[1 - missing].name());
-    Err(InvalidJob { field: tables[missing].name(), message }.into())
+    Err(Refusal::field(
+        tables[missing].name(),
+        format!("is needed too when {} is given", tables[1 - missing].name()),
+    ))
 }
 
 fn check_labels(
@@ -134,7 +115,10 @@ fn check_labels(
     [source, target]: [&Names; 2],
 ) -> Result<(), Refusal> {
     let Some(labels) = labels else { return Ok(()) };
-    let crosses = |&(u, v): &(NodeId, NodeId)| labels[0][u as usize] != labels[1][v as usize];
+    let crosses = |&(u, v): &(NodeId, NodeId)| {
+        let both = [labels[0][u as usize], labels[1][v as usize]];
+        both[0] != both[1] && !both.contains(&Knowledge::NO_LABEL)
+    };
     let Some(row) = seeds.iter().position(crosses) else { return Ok(()) };
     let (u, v) = (source.get(seeds[row].0), target.get(seeds[row].1));
     let message = format!("seed {} joins {u:?} and {v:?}, whose labels differ", row + 1);
@@ -142,45 +126,29 @@ fn check_labels(
 }
 
 fn contradiction(field: &'static str, message: String) -> Refusal {
-    let error = ReadError { fault: Fault::Contradiction, message, line: None, field: None };
-    Refusal::Unreadable { field, error }
+    Refusal::Unreadable { field, error: ReadError::new(Fault::Contradiction, message) }
 }
 
-/// The pairs of equally named nodes that no given seed has taken.
-fn equal_names(names: [&Names; 2], seeds: &[(NodeId, NodeId)]) -> Result<Vec<(NodeId, NodeId)>, InvalidJob> {
+fn equal_names(names: [&Names; 2]) -> Result<Pairs, Refusal> {
     // Both lists are sorted, so one pass finds them.
     let mut targets = (0..).zip(names[1].iter()).peekable();
     let find = |(u, name)| {
         while targets.next_if(|(_, other)| Names::compare(other, name).is_lt()).is_some() {}
         targets.next_if(|(_, other)| *other == name).map(|(v, _)| (u, v))
     };
-    let mut equal: Vec<_> = (0..).zip(names[0].iter()).filter_map(find).collect();
+    let equal: Pairs = (0..).zip(names[0].iter()).filter_map(find).collect();
     if equal.is_empty() {
-        let message = "the graphs have no node name in common".into();
-        return Err(InvalidJob { field: "seed_equal_names", message });
+        return Err(Refusal::field("seed_equal_names", "the graphs have no node name in common"));
     }
+    Ok(equal)
+}
+
+/// The pairs whose nodes no seed has taken.
+fn still_free(mut pairs: Pairs, seeds: &[(NodeId, NodeId)], names: [&Names; 2]) -> Pairs {
     let mut taken = names.map(|names| vec![false; names.len()]);
     for &(u, v) in seeds {
         (taken[0][u as usize], taken[1][v as usize]) = (true, true);
     }
-    equal.retain(|&(u, v)| !taken[0][u as usize] && !taken[1][v as usize]);
-    Ok(equal)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::formats::{Hints, read_graph};
-
-    #[test]
-    fn feature_columns_are_compared_by_name() {
-        let limits = Limits::default();
-        let graph = read_graph(b"a,b\n", &Hints::default(), &limits).unwrap().graph;
-        let given = Tables::from([
-            (Table::SourceFeatures, "node,x,y\na,1,2\nb,3,4\n".into()),
-            (Table::TargetFeatures, "node,y,x\na,2,1\nb,4,3\n".into()),
-        ]);
-        let evidence = Evidence::read([&graph; 2], &given, &Settings::default(), &limits).unwrap();
-        assert_eq!(evidence.knowledge.features.unwrap().map(|side| side.values), [[1.0, 2.0, 3.0, 4.0]; 2]);
-    }
+    pairs.retain(|&(u, v)| !taken[0][u as usize] && !taken[1][v as usize]);
+    pairs
 }

@@ -4,6 +4,7 @@
 use std::ops::Deref;
 use std::sync::OnceLock;
 
+use super::Overview;
 use crate::align::Alignment;
 use crate::graph::{NO_NODE, NodeId};
 
@@ -11,11 +12,17 @@ pub struct Indexed {
     alignment: Alignment,
     backward: OnceLock<Vec<NodeId>>,
     group_sizes: [OnceLock<Vec<u32>>; 2],
+    pub(super) overview: OnceLock<Overview>,
 }
 
 impl Indexed {
     pub fn new(alignment: Alignment) -> Self {
-        Self { alignment, backward: OnceLock::new(), group_sizes: Default::default() }
+        Self {
+            alignment,
+            backward: OnceLock::new(),
+            group_sizes: Default::default(),
+            overview: OnceLock::new(),
+        }
     }
 
     /// The most memory that the tables add.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::rows::SIDES;
+use crate::align::Knowledge;
 use crate::graph::{Names, NodeId};
 
 /// What R, pandas, spreadsheets and databases write for a missing value.
@@ -13,11 +14,15 @@ const MISSING: [&str; 6] = ["na", "<na>", "n/a", "#n/a", "nan", "null"];
 /// How many nodes have each label.
 type Classes<'a> = BTreeMap<&'a str, usize>;
 
-/// Gives equal labels equal numbers, whatever their form or row order. No label is 0.
+/// A number for each node of both graphs, and the label that each number stands for.
+pub type Numbered = ([Vec<u32>; 2], Vec<String>);
+
+/// Gives equal labels equal numbers, whatever their form or row order. A node with no label gets
+/// [`Knowledge::NO_LABEL`].
 ///
 /// Tables that spell their labels differently would leave whole classes unmatched without a word,
 /// so that is an error.
-pub fn number(mut rows: [Vec<(NodeId, String)>; 2], names: [&Names; 2]) -> Result<[Vec<u32>; 2], String> {
+pub fn number(mut rows: [Vec<(NodeId, String)>; 2], names: [&Names; 2]) -> Result<Numbered, String> {
     for rows in &mut rows {
         rows.iter_mut().for_each(|(_, label)| *label = normal(label));
         rows.retain(|(_, label)| !label.is_empty() && !MISSING.contains(&label.as_str()));
@@ -29,14 +34,15 @@ pub fn number(mut rows: [Vec<(NodeId, String)>; 2], names: [&Names; 2]) -> Resul
     });
     check_agreement(&classes)?;
     let distinct: BTreeSet<&str> = classes.iter().flat_map(Classes::keys).copied().collect();
-    let numbers: BTreeMap<&str, u32> = distinct.into_iter().zip(1..).collect();
-    Ok([0, 1].map(|side| {
-        let mut labels = vec![0; names[side].len()];
+    let numbers: BTreeMap<&str, u32> = distinct.into_iter().zip(0..).collect();
+    let labels = [0, 1].map(|side| {
+        let mut labels = vec![Knowledge::NO_LABEL; names[side].len()];
         for (node, label) in &rows[side] {
             labels[*node as usize] = numbers[label.as_str()];
         }
         labels
-    }))
+    });
+    Ok((labels, numbers.into_keys().map(String::from).collect()))
 }
 
 /// One form for all that differs only in case, width, composition, padding or quotes.
@@ -76,14 +82,7 @@ fn check_agreement(classes: &[Classes; 2]) -> Result<(), String> {
         }
     }
     let largest = own.each_ref().map(|own| own.iter().max_by_key(|(_, nodes)| **nodes));
-    let [Some((source, source_nodes)), Some((target, target_nodes))] = largest else {
-        return match classes[0].is_empty() == classes[1].is_empty() {
-            true => Ok(()),
-            false => {
-                Err("only one of the two tables has any label, so no labelled node could be matched".into())
-            }
-        };
-    };
+    let [Some((source, source_nodes)), Some((target, target_nodes))] = largest else { return Ok(()) };
     let is_much = |side: usize, largest: usize| {
         let [own, all] = [&own[side], &classes[side]].map(|classes| classes.values().sum::<usize>());
         2 * own > all || (largest >= 10 && 10 * largest >= all)
@@ -119,7 +118,7 @@ mod tests {
     fn are_equal(labels: [&[&str]; 2]) -> Option<bool> {
         let graph = Graph::from_pairs((0..100).map(|node| (node.to_string(), "0".to_owned())));
         let rows = labels.map(|labels| (0..).zip(labels.iter().map(|&label| label.to_owned())).collect());
-        super::number(rows, [graph.names(); 2]).map(|[source, target]| source == target).ok()
+        super::number(rows, [graph.names(); 2]).map(|([source, target], _)| source == target).ok()
     }
 
     #[test]
@@ -147,7 +146,7 @@ mod tests {
 
     #[test]
     fn tables_that_share_few_labels_are_refused() {
-        assert_eq!([are_equal([&["red"], &["1"]]), are_equal([&["red"], &[]])], [None; 2]);
+        assert_eq!([are_equal([&["red"], &["1"]]), are_equal([&["red"], &[]])], [None, Some(false)]);
         assert_eq!(are_equal([&["a", "b", "shared"], &["x", "y", "shared"]]), None);
         let with = |label, nodes| [vec![label; nodes], vec!["male"; 60]].concat();
         assert_eq!(are_equal([&with("female", 20), &with("f", 20)]), None);

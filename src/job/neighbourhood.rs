@@ -3,21 +3,26 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Aligned;
-use crate::graph::{NO_NODE, NodeId, OUTGOING};
+use super::support::Support;
+use super::{Aligned, Evidence};
+use crate::graph::NodeId;
 
 /// A source node and its partner, each among its neighbours.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Neighbourhoods {
     /// Around the source node.
     source: Neighbourhood,
-    /// Around its partner; null when it has none.
+    /// Around its partner, or the `target` that was asked for; null when there is neither.
     target: Option<Neighbourhood>,
     /// Whether each edge is an arc that runs from `from` to `to`.
     #[schema(example = false)]
     directed: bool,
     /// The source node's likeliest partners, best first.
     candidates: Vec<RankedTarget>,
+    /// What speaks for the pair that is shown; null when there is no target.
+    support: Option<Support>,
+    /// What speaks for the best other candidate; null when there is none.
+    rival: Option<Support>,
 }
 
 /// A node and its neighbours in one graph.
@@ -80,37 +85,53 @@ struct RankedTarget {
     score: f32,
 }
 
-pub fn neighbourhoods(aligned: &Aligned, source: NodeId, limit: usize) -> Neighbourhoods {
-    let view = View { aligned, limit };
+/// With a `target`, as if the source node were matched to that one.
+pub fn neighbourhoods(
+    aligned: &Aligned,
+    evidence: &Evidence,
+    source: NodeId,
+    target: Option<NodeId>,
+    limit: usize,
+) -> Neighbourhoods {
+    let target = target.or(aligned.partner(0, source));
+    let view = View { aligned, limit, pair: target.map(|target| [source, target]) };
     let around_source = view.choose(0, source, &[]);
-    let target = view.partner(0, source).map(|target| {
+    let around_target = target.map(|target| {
         let mirrored: Vec<_> = around_source.iter().filter_map(|&node| view.partner(0, node)).collect();
         view.describe(1, &view.choose(1, target, &mirrored))
     });
+    let candidates = || aligned.alignment.candidates.row(source);
+    let rival = candidates().map(|(candidate, _)| candidate).find(|&candidate| Some(candidate) != target);
+    let support = |target: Option<NodeId>, other| {
+        Some(Support::new(aligned, evidence, [source, target?], other, limit))
+    };
     let ranked = |(target, score)| RankedTarget { target: aligned.name(1, target).into(), score };
     Neighbourhoods {
         source: view.describe(0, &around_source),
-        target,
+        target: around_target,
         directed: aligned.directed,
-        candidates: aligned.alignment.candidates.row(source).map(ranked).collect(),
+        candidates: candidates().map(ranked).collect(),
+        support: support(target, rival),
+        rival: support(rival, target),
     }
 }
 
 struct View<'a> {
     aligned: &'a Aligned,
     limit: usize,
+    /// Taken as matched, which leaves the partners that they have without one.
+    pair: Option<[NodeId; 2]>,
 }
 
 impl View<'_> {
     fn partner(&self, side: usize, node: NodeId) -> Option<NodeId> {
-        Some(self.aligned.alignment.partners(side)[node as usize]).filter(|&partner| partner != NO_NODE)
-    }
-
-    fn has_edge(&self, side: usize, from: NodeId, to: NodeId) -> bool {
-        let graph = &self.aligned.graphs[side];
-        let directions = graph.directions().filter(|_| self.aligned.directed);
-        let entry = graph.adjacency().entry(from, to);
-        entry.is_some_and(|entry| directions.is_none_or(|arcs| arcs[entry] & OUTGOING != 0))
+        match self.pair {
+            Some(pair) if pair[side] == node => Some(pair[1 - side]),
+            pair => self
+                .aligned
+                .partner(side, node)
+                .filter(|&other| pair.is_none_or(|pair| pair[1 - side] != other)),
+        }
     }
 
     /// The centre and some neighbours, `preferred` ones first so that both sides show the same part of a hub.
@@ -122,7 +143,7 @@ impl View<'_> {
     }
 
     fn describe(&self, side: usize, shown: &[NodeId]) -> Neighbourhood {
-        let Aligned { graphs, alignment, directed } = self.aligned;
+        let Aligned { graphs, alignment, directed, .. } = self.aligned;
         let name = |node| self.aligned.name(side, node).to_owned();
         let neighbour = |&node: &NodeId| {
             let partner = self.partner(side, node);
@@ -130,14 +151,18 @@ impl View<'_> {
                 name: name(node),
                 degree: graphs[side].adjacency().degree(node),
                 partner: partner.map(|partner| self.aligned.name(1 - side, partner).into()),
-                confidence: partner.map(|partner| alignment.confidence[[node, partner][side] as usize]),
+                confidence: partner.and_then(|partner| {
+                    let [source, target] = if side == 0 { [node, partner] } else { [partner, node] };
+                    self.aligned.score(source, target)
+                }),
             }
         };
         let mut edges = Vec::new();
         for (&from, &to) in shown.iter().flat_map(|from| shown.iter().map(move |to| (from, to))) {
-            if (*directed || from < to) && self.has_edge(side, from, to) {
+            if (*directed || from < to) && self.aligned.has_edge(side, [from, to]) {
                 let partners = self.partner(side, from).zip(self.partner(side, to));
-                let conserved = partners.is_some_and(|(from, to)| self.has_edge(1 - side, from, to));
+                let conserved =
+                    partners.is_some_and(|(from, to)| self.aligned.has_edge(1 - side, [from, to]));
                 edges.push(MarkedEdge { from: name(from), to: name(to), conserved });
             }
         }

@@ -2,12 +2,12 @@
 
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
 use crate::align::{self, Options, Plan};
-use crate::formats::Hints;
 
-/// How to align: `auto`, or the paper's `fast` and `optimal`, which need quadratic memory.
+/// How to align: `auto`, or the paper's `fast` and `optimal`, which need quadratic memory. `given`
+/// scores `start` as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, ValueEnum)]
 #[serde(rename_all = "snake_case")]
 #[schema(example = "auto")]
@@ -15,6 +15,20 @@ pub enum Method {
     Auto,
     Fast,
     Optimal,
+    Given,
+}
+
+/// What the search maximises: the number of right matches, or a score of the edges. `weight_overlap` is
+/// the sum over arcs of the lesser weight. All but `accuracy` match every node of the smaller graph.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
+#[schema(example = "accuracy")]
+pub enum Objective {
+    Accuracy,
+    S3,
+    EdgeCorrectness,
+    WeightOverlap,
 }
 
 /// The paper's three diffusion matrices.
@@ -32,10 +46,19 @@ pub enum Diffusion {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, Args)]
 #[command(next_help_heading = "Method", about = None, long_about = None)]
 pub struct Settings {
-    /// `auto` by default. `fast` and `optimal` are the paper's methods.
+    /// `auto` by default. `fast` and `optimal` are the paper's methods, and `given` scores `start` as it is.
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<Method>,
+    /// `accuracy` by default. The others match every node of the smaller graph, and use all of a time limit.
+    #[arg(long)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
+    /// From 0 to 1: the prior's share of an objective other than `accuracy`.
+    #[arg(long, value_name = "SHARE")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(example = 0.5)]
+    pub prior_weight: Option<f64>,
     /// The same graphs, options and seed give the same matches. 0 by default.
     #[arg(long, value_name = "N")]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,6 +80,21 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(example = false)]
     pub weighted: Option<bool>,
+    /// Use the edges' types; by default, when both graphs have them.
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(example = false)]
+    pub typed: Option<bool>,
+    /// Use the node attributes that both graph files hold; by default, unless features are given.
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(example = true)]
+    pub use_attributes: Option<bool>,
+    /// Take the likeness of the nodes' own names as evidence. Off by default.
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(example = false)]
+    pub compare_names: Option<bool>,
     /// Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,7 +138,15 @@ impl Settings {
                 Method::Auto => align::Method::Auto,
                 Method::Fast => align::Method::Fast,
                 Method::Optimal => align::Method::Optimal,
+                Method::Given => align::Method::Given,
             },
+            objective: match self.objective.unwrap_or(Objective::Accuracy) {
+                Objective::Accuracy => align::Objective::Accuracy,
+                Objective::S3 => align::Objective::S3,
+                Objective::EdgeCorrectness => align::Objective::EdgeCorrectness,
+                Objective::WeightOverlap => align::Objective::WeightOverlap,
+            },
+            prior_weight: self.prior_weight,
             steps: self.steps,
             batch: self.batch,
             first_batch: self.first_batch,
@@ -115,18 +161,54 @@ impl Settings {
             time_limit_seconds: self.time_limit_seconds,
             directed: self.directed,
             weighted: self.weighted,
-            ..Options::default()
+            typed: self.typed,
+            use_attributes: self.use_attributes,
+            compare_names: self.compare_names == Some(true),
+        }
+    }
+
+    /// These options, and an earlier job's where they leave a gap. A setting goes with the method
+    /// or objective that it belongs to.
+    pub fn or(&self, earlier: &Self) -> Self {
+        let method = self.method.or(earlier.method);
+        let objective = self.objective.or(earlier.objective);
+        let paper = if matches!(method, Some(Method::Fast | Method::Optimal)) { earlier } else { self };
+        let weighed =
+            if objective.is_some_and(|chosen| chosen != Objective::Accuracy) { earlier } else { self };
+        Self {
+            method,
+            objective,
+            prior_weight: self.prior_weight.or(weighed.prior_weight),
+            random_seed: self.random_seed.or(earlier.random_seed),
+            time_limit_seconds: self.time_limit_seconds.or(earlier.time_limit_seconds),
+            directed: self.directed.or(earlier.directed),
+            weighted: self.weighted.or(earlier.weighted),
+            typed: self.typed.or(earlier.typed),
+            use_attributes: self.use_attributes.or(earlier.use_attributes),
+            compare_names: self.compare_names.or(earlier.compare_names),
+            seed_equal_names: self.seed_equal_names.or(earlier.seed_equal_names),
+            steps: self.steps.or(paper.steps),
+            batch: self.batch.or(paper.batch),
+            first_batch: self.first_batch.or(paper.first_batch),
+            min_degree: self.min_degree.or(paper.min_degree),
+            normalize: self.normalize.or(paper.normalize),
+            diffusion: self.diffusion.or(paper.diffusion),
         }
     }
 
     /// The values that the job uses.
-    pub fn filled_in(&self, plan: &Plan) -> Self {
+    pub(super) fn filled_in(&self, plan: &Plan, has_features: bool) -> Self {
         Self {
             method: self.method.or(Some(Method::Auto)),
+            objective: self.objective.or(Some(Objective::Accuracy)),
+            prior_weight: self.prior_weight,
             random_seed: Some(plan.random_seed),
             time_limit_seconds: plan.time_limit_seconds,
             directed: Some(plan.directed),
             weighted: Some(plan.weighted),
+            typed: Some(plan.typed),
+            use_attributes: self.use_attributes.or(Some(plan.paper.is_none() && !has_features)),
+            compare_names: self.compare_names.or(Some(false)),
             seed_equal_names: self.seed_equal_names.or(Some(false)),
             steps: plan.paper.map(|paper| paper.steps),
             batch: plan.paper.map(|paper| paper.batch),
@@ -139,44 +221,5 @@ impl Settings {
                 align::Diffusion::RandomWalk => Diffusion::RandomWalk,
             }),
         }
-    }
-}
-
-/// How to read a graph file, where its content leaves a doubt.
-#[derive(Clone, Debug, Default, Deserialize, ToSchema, IntoParams, Args)]
-#[into_params(parameter_in = Query)]
-#[command(next_help_heading = "Reading the graphs", about = None, long_about = None)]
-pub struct ReadOptions {
-    /// The graph file's format. By default it is recognised from the content.
-    #[arg(long, value_parser = crate::formats::FORMAT_NAMES.to_vec())]
-    #[schema(example = "edgelist")]
-    #[param(example = "edgelist")]
-    pub format: Option<String>,
-    /// Whether the first row names the columns.
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    #[schema(example = true)]
-    #[param(example = true)]
-    pub header: Option<bool>,
-    /// The column of an edge's first end: its name, or its number from 1.
-    #[arg(long, value_name = "COLUMN")]
-    #[schema(example = "protein1")]
-    #[param(example = "protein1")]
-    pub source_column: Option<String>,
-    /// The column of an edge's second end: its name, or its number from 1.
-    #[arg(long, value_name = "COLUMN")]
-    #[schema(example = "protein2")]
-    #[param(example = "protein2")]
-    pub target_column: Option<String>,
-    /// The column of an edge's weight: its name, or its number from 1.
-    #[arg(long, value_name = "COLUMN")]
-    #[schema(example = "combined_score")]
-    #[param(example = "combined_score")]
-    pub weight_column: Option<String>,
-}
-
-impl ReadOptions {
-    pub fn to_hints(&self, directed: Option<bool>) -> Hints {
-        let Self { format, header, source_column, target_column, weight_column } = self.clone();
-        Hints { format, directed, header, source_column, target_column, weight_column }
     }
 }

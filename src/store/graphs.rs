@@ -11,7 +11,7 @@ use super::blobs::Staged;
 use super::database::{Statement, Transaction, commit};
 use super::{Error, Idempotency, LAST_ID, Result, Store, blocking, new_id};
 use crate::formats::Reading;
-use crate::graph::{Graph, codec};
+use crate::graph::{Graph, Values, codec};
 
 /// A graph's size, and how its file was read.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -35,11 +35,23 @@ pub struct Description {
     /// Whether the edges have weights.
     #[schema(example = true)]
     pub weighted: bool,
+    /// The number of edge types; 0 if the edges have none.
+    #[serde(default)]
+    #[schema(required, example = 3)]
+    pub types: u64,
+    /// The names of the node attributes that the file holds.
+    #[serde(default)]
+    #[schema(required, example = json!(["element"]))]
+    pub attributes: Vec<String>,
     /// What the file listed that a simple graph cannot hold.
     pub dropped: DroppedEdges,
     /// What was decided in reading the file: the separator, the columns, the origin of the names.
     #[schema(example = json!(["The first row names the columns."]))]
     pub notes: Vec<String>,
+    /// Guesses that are worth checking, and data that was left unused.
+    #[serde(default)]
+    #[schema(required, example = json!(["The first row is taken as an edge, though it could be a header."]))]
+    pub warnings: Vec<String>,
 }
 
 /// Edges of a file that were left out.
@@ -72,11 +84,14 @@ impl GraphRecord {
 
 pub struct NewGraph {
     pub graph: Arc<Graph>,
-    description: Description,
+    pub description: Description,
 }
 
 impl NewGraph {
-    pub fn new(name: Option<String>, Reading { graph, format, dropped, notes }: Reading) -> Self {
+    pub fn new(
+        name: Option<String>,
+        Reading { graph, format, dropped, notes, warnings, .. }: Reading,
+    ) -> Self {
         let description = Description {
             name,
             format: format.into(),
@@ -84,11 +99,14 @@ impl NewGraph {
             edges: graph.edge_count() as u64,
             directed: graph.directions().is_some(),
             weighted: graph.weights().is_some(),
+            types: graph.typed_edges().map_or(0, |typed| typed.names().len() as u64),
+            attributes: graph.attributes().columns.iter().map(|column| column.name.clone()).collect(),
             dropped: DroppedEdges {
                 self_loops: dropped.self_loops,
                 duplicate_edges: dropped.duplicate_edges,
             },
             notes,
+            warnings,
         };
         Self { graph: Arc::new(graph), description }
     }
@@ -212,5 +230,12 @@ impl Store {
 fn size_in_memory(graph: &Graph) -> u64 {
     let names: usize = graph.names().iter().map(str::len).sum();
     let per_entry = 4 + graph.weights().map_or(0, |_| 4) + graph.directions().map_or(0, |_| 1);
-    (names + 12 * graph.node_count() + 2 * graph.edge_count() * per_entry) as u64
+    let typed = graph.typed_edges().map_or(0, |typed| size_of_val(typed.edges()));
+    let column = |values: &Values| {
+        8 * values.len()
+            + if let Values::Texts(texts) = values { texts.iter().map(str::len).sum() } else { 0 }
+    };
+    let attributes: usize =
+        graph.attributes().columns.iter().map(|attribute| column(&attribute.values)).sum();
+    (names + typed + attributes + 12 * graph.node_count() + 2 * graph.edge_count() * per_entry) as u64
 }

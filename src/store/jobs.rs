@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::database::commit;
 use super::{Annotations, Error, Failure, LAST_ID, Result, Store, WebhookStatus, blocking, fault, packing};
-use crate::job::{Aligned, Indexed, Report, Settings};
+use crate::job::{Aligned, Indexed, Inputs, Report, Settings};
 
 /// Where a job is in its life. The last three are final.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -61,6 +61,7 @@ pub struct JobRecord {
     pub graphs: [String; 2],
     /// With defaults filled in.
     pub options: Settings,
+    pub inputs: Inputs,
     pub attempts: u32,
     pub progress: Progress,
     pub report: Option<Report>,
@@ -73,7 +74,7 @@ pub struct JobRecord {
 }
 
 pub(super) const COLUMNS: &str = "id, status, name, metadata, webhook, webhook_status,
-    source, target, options, attempts, phase, iteration, matched, total,
+    source, target, options, inputs, attempts, phase, iteration, matched, total,
     report, failure, created_at, started_at, finished_at, result_blob";
 
 impl JobRecord {
@@ -87,6 +88,7 @@ impl JobRecord {
             webhook_status: row.try_get::<Option<&str>, _>("webhook_status")?.and_then(WebhookStatus::named),
             graphs: [row.try_get("source")?, row.try_get("target")?],
             options: json(row, "options")?,
+            inputs: json::<Option<Inputs>>(row, "inputs")?.unwrap_or_default(),
             attempts: count(row, "attempts")?,
             progress: Progress {
                 phase: row.try_get("phase")?,
@@ -175,7 +177,7 @@ impl Store {
             blocking(unpack).await?
         };
         let (graphs, alignment) = tokio::try_join!(self.graph_pair(&job.graphs), self.cache.get(blob, load))?;
-        Ok(Some(Aligned { graphs, alignment, directed: job.options.directed == Some(true) }))
+        Ok(Some(Aligned::new(graphs, alignment, &job.options)))
     }
 
     /// Ends a job that has not ended, which voids its lease. Returns the job as it now is.

@@ -5,6 +5,7 @@
 
 mod annotations;
 mod backlog;
+mod basis;
 mod blobs;
 mod cache;
 mod database;

@@ -165,10 +165,11 @@ impl Store {
         }))
     }
 
-    pub async fn evidence(&self, claim: &Claim) -> Result<Evidence> {
+    /// `nodes` are the sizes of the job's graphs.
+    pub async fn evidence(&self, claim: &Claim, nodes: [usize; 2]) -> Result<Evidence> {
         let Some(blob) = &claim.evidence_blob else { return Ok(Evidence::default()) };
         let bytes = self.read_blob(blob, "job").await?;
-        blocking(move || packing::unpack_evidence(&bytes)).await?
+        blocking(move || packing::unpack_evidence(&bytes, nodes)).await?
     }
 
     /// Commits progress and renews the lease. With an empty update it is the heartbeat.

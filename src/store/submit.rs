@@ -8,7 +8,7 @@ use super::queue::JOB_VERSION;
 use super::{
     Annotations, Error, JobRecord, Lane, NewGraph, Result, Status, Store, Topic, blocking, new_id, packing,
 };
-use crate::job::{Evidence, Settings};
+use crate::job::{Evidence, Inputs, Settings};
 
 pub enum JobGraph {
     Stored(String),
@@ -29,6 +29,7 @@ pub struct NewJob {
     /// With defaults filled in.
     pub options: Settings,
     pub evidence: Evidence,
+    pub inputs: Inputs,
     pub lane: Lane,
     pub memory_bytes: u64,
     /// The nodes of the smaller graph.
@@ -70,8 +71,8 @@ impl Store {
         }
         let insert = format!(
             "INSERT INTO jobs (id, source, target, settings, options, evidence_blob, lane, memory_bytes, total,
-                idempotency_key, fingerprint, status, version, created_at)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 'queued', {JOB_VERSION}, {{now}})
+                idempotency_key, fingerprint, inputs, status, version, created_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'queued', {JOB_VERSION}, {{now}})
             ON CONFLICT DO NOTHING RETURNING {COLUMNS}"
         );
         let inserted = (self.db.query(&insert))
@@ -86,6 +87,7 @@ impl Store {
             .bind(job.total as i64)
             .bind(idempotency.map(|given| given.key.clone()))
             .bind(idempotency.map(|given| given.fingerprint.clone()))
+            .bind(serde_json::to_string(&job.inputs)?)
             .fetch_all(&mut *transaction)
             .await;
         let Some(row) = inserted.map_err(|error| Error::if_dangling(error, Error::NotFound("graph")))?.pop()

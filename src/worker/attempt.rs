@@ -91,7 +91,8 @@ impl Attempt<'_> {
             ));
         };
         let [source, target] = self.persist(|| store.graph_pair(&self.claim.graphs)).await?;
-        let evidence = self.persist(|| store.evidence(self.claim)).await?;
+        let evidence =
+            self.persist(|| store.evidence(self.claim, [source.node_count(), target.node_count()])).await?;
         if let Some(limit) = config.time_limit.map(|limit| limit.as_secs_f64()) {
             settings.time_limit_seconds =
                 Some(settings.time_limit_seconds.map_or(limit, |own| own.min(limit)));

@@ -4,6 +4,7 @@ use std::process::{Command, Output, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::downloads::fetch;
 use crate::harness::{BINARY, Server};
 use crate::samples::{Pair, rows};
 
@@ -97,7 +98,49 @@ fn an_unreliable_result_fails_only_on_request() {
     let folder = Folder::new(&Pair::new(300));
     folder.write("unrelated.csv", &Pair::new(301).target());
     assert!(folder.align("a.csv unrelated.csv", 0)[1].contains("NOT reliable"));
-    folder.align("a.csv unrelated.csv --require-reliable", 5);
+    assert!(folder.align("a.csv unrelated.csv -q", 0)[1].starts_with("warning: the result is not reliable"));
+    assert!(folder.align("a.csv unrelated.csv -q --require-reliable", 5)[1].contains("not reliable"));
+}
+
+#[test]
+fn each_output_takes_its_format_from_its_extension() {
+    let pair = Pair::new(80);
+    let (server, folder) = (Server::start(&[]), Folder::new(&pair));
+    let (job, _) = server.run(&pair.request(json!({})));
+    let outputs = [
+        ("output", "m.Parquet", "matches?format=parquet"),
+        ("candidates", "c.xlsx", "candidates?format=xlsx"),
+        ("diff", "d.jsonl", "diff?format=ndjson"),
+        ("questions", "q.txt", "questions?format=csv"),
+        ("ambiguities", "m.csv", "ambiguities?format=csv"),
+        ("suspect-seeds", "s.csv", "suspect_seeds?format=csv"),
+        ("types", "t.csv", "types?format=csv"),
+        ("graph", "g.graphml", "graph"),
+    ];
+    let flags: String = outputs.iter().map(|(flag, file, _)| format!(" --{flag} {file}")).collect();
+    folder.align(&format!("a.csv b.csv{flags}"), 0);
+    for (_, file, route) in outputs {
+        assert!(
+            fs::read(folder.0.path().join(file)).unwrap() == fetch(&server, &format!("{job}/{route}")),
+            "{file}"
+        );
+    }
+    folder.align("a.csv b.csv -o m.xlsx --output-format csv", 0);
+    assert_eq!(folder.read("m.xlsx"), server.matches_csv(&job));
+}
+
+#[test]
+fn each_file_has_its_own_hints_and_graphs_that_differ_never_score_one() {
+    let folder = Folder::new(&Pair::new(20));
+    folder.write("old.csv", "year,mentor,pupil,hours\n1990,a,b,2\n1991,b,c,1\n");
+    folder.write("new.csv", "source,target,weight\na,b,50\nb,c,1\n");
+    let hints = "--source.source-column mentor --source.target-column 3 --source.weight-column hours";
+    let [_, said] =
+        folder.align(&format!("old.csv new.csv {hints} --target.header --seed-equal-names --diff d.csv"), 0);
+    assert!(said.contains("the graphs differ") && !said.contains("S3 1.000"), "{said}");
+    assert!(folder.read("d.csv").ends_with("\n,a,b,a,b,weight,,,2.0,50.0\n"));
+    let [_, said] = folder.align("new.csv old.csv --weight-column hours", 3);
+    assert!(said.contains("--source.weight-column is for this file alone"), "{said}");
 }
 
 #[test]

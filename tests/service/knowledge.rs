@@ -40,6 +40,18 @@ fn each_table_settles_what_structure_cannot_in_json_and_in_a_form() {
 }
 
 #[test]
+fn a_blank_label_forbids_nothing() {
+    let server = Server::start(&[]);
+    let fields = json!({
+        "seeds": rows("a,x\nb,z"),
+        "source_labels": [["a", "red"], ["b", ""], ["c", "blue"]],
+        "target_labels": [["z", "red"], ["v", "blue"]],
+    });
+    let (job, _) = server.run(&request(SOURCE, TARGET, fields));
+    assert!(answer(&server, &job).starts_with("a,x\nb,z\n"));
+}
+
+#[test]
 fn directed_reads_the_jobs_files_as_directed_and_weights_count_by_default() {
     let server = Server::start(&[]);
     let (job, done) = server.run(&request("a,b\nb,c", "z,y\ny,x", json!({"directed": true})));
@@ -97,8 +109,7 @@ fn bad_knowledge_is_refused_by_field_and_row() {
     refused(json!({"source_labels": rows("a,red")}), "invalid_field", "target_labels");
     refused(json!({"seed_equal_names": true}), "invalid_field", "seed_equal_names");
     refused(json!({"method": "fast", "prior": [["a", "x", 1]]}), "invalid_field", "prior");
-    let crossing =
-        json!({"seeds": rows("a,x\nb,z"), "source_labels": rows("b,red"), "target_labels": rows("y,red")});
+    let crossing = json!({"seeds": rows("a,x\nb,z"), "source_labels": rows("b,red"), "target_labels": rows("y,red\nz,blue")});
     let problem = refused(crossing, "contradiction", "seeds");
     assert_eq!(problem["detail"], r#"seeds: seed 2 joins "b" and "z", whose labels differ"#);
 }

@@ -1,11 +1,14 @@
 //! Tests of the real binary, as its users call it. They share one executable, since each costs a link.
 
 mod access;
+mod based_on;
 mod cluster;
 mod command_line;
 #[cfg(debug_assertions)]
 mod commit_points;
 mod crashes;
+mod downloads;
+mod explanations;
 mod graphs;
 mod harness;
 mod jobs;

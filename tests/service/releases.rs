@@ -47,8 +47,8 @@ fn a_database_from_a_newer_release_is_refused_and_left_alone() {
 fn the_database_of_every_release_opens_whole() {
     assert!(Path::new(FIXTURES).join("0.1.0").is_dir());
     for release in fs::read_dir(FIXTURES).unwrap() {
-        let database = Database::new();
-        let [stored, record] = files(&release.unwrap().path(), &database);
+        let (database, release) = (Database::new(), release.unwrap().path());
+        let [stored, record] = files(&release, &database);
         if database.is_postgres() {
             database.execute(&fs::read_to_string(stored).unwrap());
         } else {
@@ -56,7 +56,10 @@ fn the_database_of_every_release_opens_whole() {
         }
         let Record { request, queued, answers } = serde_json::from_slice(&fs::read(record).unwrap()).unwrap();
         let server = Server::on(database, &["--workers", "0"]);
-        for (path, then) in answers {
+        for (path, mut then) in answers {
+            if path == "/jobs" && release.ends_with("0.1.0") {
+                standardise_s3(&mut then);
+            }
             assert_holds(&server.get(&path).expect(200), &then, &path);
         }
         assert_eq!(path_of(&server.post_job(&request, &[KEY]).expect(202)), queued);
@@ -66,7 +69,23 @@ fn the_database_of_every_release_opens_whole() {
         assert!(server.wait(&queued)["evaluation"].is_object());
         let seed = [0, 1].map(|side| request["seeds"][0][side].as_str().unwrap().to_owned());
         assert!(pairs(&server.items(&format!("{queued}/matches"))).contains(&seed.into()));
+        let again = server.run(&json!({"based_on": queued.trim_start_matches("/jobs/")})).1;
+        let sizes =
+            ["seeds", "prior", "source_labels", "target_labels", "source_features", "target_features"];
+        assert_eq!(sizes.map(|table| &again["tables"][table]), [1; 6]);
         server.database.assert_sound();
+    }
+}
+
+/// Release 0.1 left the edges of unmatched source nodes out of S3. Two of its jobs have such nodes: the
+/// source has 36 edges, and the target 35 among matched nodes.
+fn standardise_s3(jobs: &mut Value) {
+    for job in jobs["items"].as_array_mut().unwrap() {
+        match job["summary"]["conserved_edges"].as_u64() {
+            Some(32) => job["summary"]["s3"] = json!(0.8205128205),
+            Some(35) => job["summary"]["s3"] = json!(0.9722222222),
+            _ => {}
+        }
     }
 }
 

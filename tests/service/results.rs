@@ -103,9 +103,15 @@ fn the_diff_and_the_unmatched_nodes_are_in_the_users_names() {
     let server = Server::start(&[]);
     let job = pinned_job(&server);
     assert_eq!(server.items(&format!("{job}/unmatched")), [json!({"graph": "source", "node": "spare"})]);
+    let found = |text| server.items(&format!("{job}/unmatched?search={text}")).len();
+    assert_eq!([found("PAR"), found("hub")], [1, 0]);
     assert_eq!(
         server.get(&format!("{job}/diff?format=csv")).text.lines().collect::<Vec<_>>(),
-        ["only_in,from,to,from_partner,to_partner", "source,end,spare,Z,", "target,A,B,ann,bob"]
+        [
+            "only_in,from,to,from_partner,to_partner,change,source_type,target_type,source_weight,target_weight",
+            "source,end,spare,Z,,removed,,,,",
+            "target,A,B,ann,bob,added,,,,"
+        ]
     );
 }
 

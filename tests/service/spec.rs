@@ -59,11 +59,24 @@ fn the_rows_of_each_list_have_the_fields_that_the_spec_gives() {
         if page["$ref"].as_str().is_some_and(|name| name.contains("/Page_")) {
             let row = follow(&follow(page)["properties"]["items"]["items"]);
             let items = server.items(&path.replace("/jobs/{id}", &job).replace("{number}", "1"));
-            assert_eq!(fields(&items[0]), fields(&row["properties"]), "{path}");
+            let found = items.first().map(fields).unwrap_or_else(|| {
+                let csv = server.get(&format!("{}?format=csv", path.replace("/jobs/{id}", &job))).text;
+                csv.trim().split(',').map(String::from).collect()
+            });
+            assert_eq!(found, fields(&row["properties"]), "{path}");
             lists += 1;
         }
     }
-    assert_eq!(lists, 9);
+    assert_eq!(lists, 13);
+}
+
+#[test]
+fn the_example_job_runs() {
+    let server = Server::start(&[]);
+    let spec = server.get("/openapi.json").expect(200);
+    let (_, job) =
+        server.run(&spec["paths"]["/jobs"]["post"]["requestBody"]["content"]["application/json"]["example"]);
+    assert_eq!(job["summary"]["edge_correctness"], 1.0);
 }
 
 #[test]

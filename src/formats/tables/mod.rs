@@ -99,7 +99,7 @@ pub fn read_labels(bytes: &[u8], names: &Names, limits: &Limits) -> Result<Vec<(
 #[derive(Clone, Debug)]
 pub struct NamedFeatures {
     pub features: Features,
-    columns: Vec<String>,
+    pub columns: Vec<String>,
 }
 
 /// Puts the target's columns in the source's order, if both headers have the same names. Other

@@ -1,57 +1,15 @@
-//! A job's results as rows in the user's names. Each list can be resumed from any row, so a page
-//! or a piece of a download costs no more at the end of a million rows than at the start.
+//! The lists of nodes and of their partners.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use super::Aligned;
-use crate::align::differing_edges;
-use crate::formats::export::{Cell, RowFormat, write_header, write_row};
+use super::Kind::{Integer, Number, Text};
+use super::{Column, Emit, Rows, SIDES};
+use crate::formats::export::Cell;
 use crate::graph::{Graph, NO_NODE, NodeId};
-
-pub const SIDES: [&str; 2] = ["source", "target"];
-
-/// Takes a row and its position, and says whether to go on.
-pub type Emit<'a> = dyn FnMut(u64, &[Cell]) -> ControlFlow<()> + 'a;
-
-pub trait Rows: Send + Sync + 'static {
-    const COLUMNS: &[&str];
-
-    /// Emits the rows at position `from` and after. Positions ascend, with gaps.
-    fn scan(&self, from: u64, emit: &mut Emit) -> ControlFlow<()>;
-
-    /// Appends up to `limit` rows, and returns the position of the next, if there is one.
-    fn write(&self, format: RowFormat, from: u64, mut limit: usize, out: &mut Vec<u8>) -> Option<u64> {
-        let mut next = None;
-        let _ = self.scan(from, &mut |position, cells| {
-            if limit == 0 {
-                next = Some(position);
-                return ControlFlow::Break(());
-            }
-            limit -= 1;
-            write_row(format, Self::COLUMNS, cells, out);
-            ControlFlow::Continue(())
-        });
-        next
-    }
-
-    /// One piece of the whole file, and where the next starts. The first starts at 0.
-    fn piece(&self, format: RowFormat, from: u64) -> (Vec<u8>, Option<u64>) {
-        const ROWS: usize = 20_000;
-        let mut out = Vec::new();
-        if from == 0 {
-            write_header(format, Self::COLUMNS, &mut out);
-        }
-        let next = self.write(format, from, ROWS, &mut out);
-        (out, next)
-    }
-}
+use crate::job::Aligned;
 
 impl Aligned {
-    pub(super) fn name(&self, side: usize, node: NodeId) -> &str {
-        self.graphs[side].names().get(node)
-    }
-
     /// The source nodes from `from` on, or `only` that one.
     fn sources(&self, from: u64, only: Option<NodeId>) -> Range<NodeId> {
         let all = only.map_or(self.graphs[0].adjacency().nodes(), |node| node..node + 1);
@@ -71,6 +29,7 @@ impl Aligned {
 #[derive(Clone, Debug, Default)]
 pub struct MatchFilter {
     pub source: Option<NodeId>,
+    pub target: Option<NodeId>,
     pub min_confidence: Option<f32>,
     pub max_confidence: Option<f32>,
     /// In lower case: text that either name holds.
@@ -80,12 +39,19 @@ pub struct MatchFilter {
 pub struct Matches(pub Aligned, pub MatchFilter);
 
 impl Rows for Matches {
-    const COLUMNS: &[&str] = &["source", "target", "confidence", "iteration"];
+    const NAME: &str = "matches";
+    const COLUMNS: &[Column] =
+        &[("source", Text), ("target", Text), ("confidence", Number), ("iteration", Integer)];
 
     fn scan(&self, from: u64, emit: &mut Emit) -> ControlFlow<()> {
         let Self(aligned @ Aligned { alignment, .. }, filter) = self;
         let wanted = filter.min_confidence.unwrap_or(0.0)..=filter.max_confidence.unwrap_or(f32::INFINITY);
-        for node in aligned.sources(from, filter.source) {
+        let only = match filter.target.map(|target| aligned.partner(1, target)) {
+            None => filter.source,
+            Some(Some(source)) if filter.source.is_none_or(|only| only == source) => Some(source),
+            Some(_) => return ControlFlow::Continue(()),
+        };
+        for node in aligned.sources(from, only) {
             let (partner, confidence) =
                 (alignment.partner[node as usize], alignment.confidence[node as usize]);
             if partner == NO_NODE || confidence < *wanted.start() || confidence > *wanted.end() {
@@ -112,17 +78,21 @@ fn holds(name: &str, lower: &str) -> bool {
         || name.as_bytes().windows(lower.len()).any(|part| part.eq_ignore_ascii_case(lower.as_bytes()))
 }
 
-/// The nodes with no partner, of one side or of both.
-pub struct Unmatched(pub Aligned, pub Option<usize>);
+/// The nodes with no partner, of one side or of both, and only those whose name holds a text in lower case.
+pub struct Unmatched(pub Aligned, pub Option<usize>, pub Option<String>);
 
 impl Rows for Unmatched {
-    const COLUMNS: &[&str] = &["graph", "node"];
+    const NAME: &str = "unmatched";
+    const COLUMNS: &[Column] = &[("graph", Text), ("node", Text)];
 
     fn scan(&self, from: u64, emit: &mut Emit) -> ControlFlow<()> {
-        let Self(aligned, only) = self;
+        let Self(aligned, only, search) = self;
         let partners = [0, 1].map(|side| aligned.alignment.partners(side));
         for (position, side, node) in aligned.nodes(from) {
-            if partners[side][node as usize] == NO_NODE && only.is_none_or(|only| only == side) {
+            if partners[side][node as usize] == NO_NODE
+                && only.is_none_or(|only| only == side)
+                && search.as_ref().is_none_or(|text| holds(aligned.name(side, node), text))
+            {
                 emit(position, &[Cell::Text(SIDES[side]), Cell::Text(aligned.name(side, node))])?;
             }
         }
@@ -134,7 +104,8 @@ impl Rows for Unmatched {
 pub struct Candidates(pub Aligned, pub Option<NodeId>);
 
 impl Rows for Candidates {
-    const COLUMNS: &[&str] = &["source", "target", "rank", "score"];
+    const NAME: &str = "candidates";
+    const COLUMNS: &[Column] = &[("source", Text), ("target", Text), ("rank", Integer), ("score", Number)];
 
     fn scan(&self, from: u64, emit: &mut Emit) -> ControlFlow<()> {
         const WIDTH: u64 = crate::align::Candidates::WIDTH as u64;
@@ -157,7 +128,8 @@ impl Rows for Candidates {
 pub struct Interchangeable(pub Aligned, pub Option<NodeId>);
 
 impl Rows for Interchangeable {
-    const COLUMNS: &[&str] = &["graph", "node", "group"];
+    const NAME: &str = "interchangeable";
+    const COLUMNS: &[Column] = &[("graph", Text), ("node", Text), ("group", Text)];
 
     fn scan(&self, from: u64, emit: &mut Emit) -> ControlFlow<()> {
         let Self(aligned @ Aligned { alignment, .. }, source) = self;
@@ -177,37 +149,6 @@ impl Rows for Interchangeable {
     }
 }
 
-/// The edges that only one graph has, of one side or of both.
-pub struct Diff(pub Aligned, pub Option<usize>);
-
-impl Rows for Diff {
-    const COLUMNS: &[&str] = &["only_in", "from", "to", "from_partner", "to_partner"];
-
-    /// A position packs the side and the edge's ends, at 31 bits each.
-    fn scan(&self, from: u64, emit: &mut Emit) -> ControlFlow<()> {
-        let Self(aligned @ Aligned { graphs, directed, alignment }, only) = self;
-        for side in (0..2).filter(|&side| only.is_none_or(|only| only == side)) {
-            let base = (side as u64) << 62;
-            let offset = from.saturating_sub(base);
-            if offset >> 31 >= graphs[side].node_count() as u64 {
-                continue;
-            }
-            let first = [offset >> 31, offset % (1 << 31)].map(|end| end as NodeId);
-            let partner = alignment.partners(side);
-            for edge in differing_edges(&graphs[side], &graphs[1 - side], partner, *directed, first) {
-                let position = base | u64::from(edge.ends[0]) << 31 | u64::from(edge.ends[1]);
-                let [u, v] = edge.ends.map(|node| Cell::Text(aligned.name(side, node)));
-                let [p, q] = edge.partners.map(|node| match node {
-                    NO_NODE => Cell::Null,
-                    _ => Cell::Text(aligned.name(1 - side, node)),
-                });
-                emit(position, &[Cell::Text(SIDES[side]), u, v, p, q])?;
-            }
-        }
-        ControlFlow::Continue(())
-    }
-}
-
 /// What one iteration changed, in the order of replay: the withdrawn pairs, then the added.
 pub struct Anchors {
     pub graphs: [Arc<Graph>; 2],
@@ -215,7 +156,8 @@ pub struct Anchors {
 }
 
 impl Rows for Anchors {
-    const COLUMNS: &[&str] = &["change", "source", "target"];
+    const NAME: &str = "anchors";
+    const COLUMNS: &[Column] = &[("change", Text), ("source", Text), ("target", Text)];
 
     fn scan(&self, from: u64, emit: &mut Emit) -> ControlFlow<()> {
         let [removed, added] = &*self.changes;
