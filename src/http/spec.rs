@@ -7,7 +7,7 @@ use axum::middleware::map_response;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Json, Router};
-use serde_json::{Value, json};
+use serde_json::json;
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{
@@ -150,14 +150,15 @@ fn add_own_hints(job: &mut Object) {
 }
 
 /// Swagger UI fills each field of a form with its first example, and a job with every field set fails.
+/// A blank field counts as left out.
 fn leave_blank(form: &mut Object) {
     for field in form.properties.values_mut() {
         match field {
             RefOr::T(Schema::Object(field)) => {
-                let blank = if field.additional_properties.is_some() { json!({}) } else { Value::Null };
+                let blank = if field.additional_properties.is_some() { json!({}) } else { json!("") };
                 field.examples = [blank].into_iter().chain(field.example.take()).collect();
             }
-            RefOr::T(Schema::OneOf(field)) => field.examples = vec![Value::Null],
+            RefOr::T(Schema::OneOf(field)) => field.examples = vec![json!("")],
             _ => {}
         }
     }

@@ -1,5 +1,7 @@
 //! What a job leaves unused, or will not give back as it came.
 
+use std::collections::BTreeSet;
+
 use super::Settings;
 use super::features::common_columns;
 use super::rows::SIDES;
@@ -43,7 +45,7 @@ pub fn about_graphs(graphs: [&Graph; 2], given: &Settings, used: &Settings) -> V
 
     let types = graphs.into_iter().filter_map(|graph| Some(graph.typed_edges()?.names()));
     let names = graphs.into_iter().map(Graph::names).chain(types).flat_map(|names| names.iter());
-    let guarded = listed(names.filter(|name| needs_guard(name)));
+    let guarded = listed(names.filter(|name| needs_guard(name)).collect::<BTreeSet<_>>().into_iter());
     warnings.extend((!guarded.is_empty()).then(|| {
         format!(
             "A spreadsheet could run the names {guarded} as formulas, so CSV gives them with an apostrophe in \
