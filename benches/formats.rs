@@ -35,7 +35,7 @@ fn main() {
     time("export a million rows, CSV", csv.len(), 2, || export(&graph, RowFormat::Csv));
     let bytes = export(&graph, RowFormat::Ndjson).len();
     time("export a million rows, NDJSON", bytes, 2, || export(&graph, RowFormat::Ndjson));
-    let pairs = || tables::read_pairs(&csv, graph.names(), graph.names(), &Limits::default());
+    let pairs = || tables::read_pairs(&csv, None, graph.names(), graph.names(), &Limits::default());
     time("read a million pairs", csv.len(), 2, pairs).expect("an export reads back");
 }
 

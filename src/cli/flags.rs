@@ -58,13 +58,11 @@ fn defaults() -> formats::Limits {
 
 impl Limits {
     pub fn to_limits(&self) -> formats::Limits {
-        formats::Limits {
-            bytes: self.max_file.0 as usize,
-            nodes: self.max_nodes,
-            edges: self.max_edges,
-            name_bytes: self.max_name_bytes,
-            nesting: self.max_nesting,
-        }
+        let mut limits = defaults();
+        limits.bytes = self.max_file.0 as usize;
+        (limits.nodes, limits.edges) = (self.max_nodes, self.max_edges);
+        (limits.name_bytes, limits.nesting) = (self.max_name_bytes, self.max_nesting);
+        limits
     }
 }
 

@@ -1,6 +1,7 @@
 //! Adjacency lists: each row is a node and then its neighbours.
 
-use super::builder::{Builder, Way};
+use super::builder::Builder;
+use super::edges::Way;
 use super::error::{Result, malformed};
 use super::input::lines;
 

@@ -1,102 +1,13 @@
 //! What every reader fills: nodes and edges, held to the limits as they come.
 
-use super::error::{Result, malformed, over_limit, quote};
+use super::attributes::NodeAttributes;
+use super::edge_data::EdgeData;
+use super::edges::{Edges, Way};
+use super::error::{Result, malformed, quote, quote_some};
 use super::interner::Interner;
 use super::numbers::{is_digits, whole_float};
-use super::weights::EdgeWeight;
 use super::{Hints, Limits, Reading};
-use crate::graph::{EdgeList, Names, NodeId};
-
-/// What a file says of an edge's direction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
-    Directed,
-    Undirected,
-    /// An arc only if the user says that the graph is directed.
-    Unstated,
-}
-
-impl Way {
-    /// From the word that GraphML, GEXF and Gephi's tables use.
-    pub fn from_word(word: &str) -> Option<Self> {
-        let is = |known: &str| known.eq_ignore_ascii_case(word);
-        (is("directed") || is("undirected") || is("mutual")).then(|| Self::stated(is("directed")))
-    }
-
-    pub fn named(word: &str) -> Result<Self> {
-        Self::from_word(word)
-            .ok_or_else(|| malformed(format!("expected directed or undirected, found {}", quote(word))))
-    }
-
-    pub fn stated(directed: bool) -> Self {
-        if directed { Self::Directed } else { Self::Undirected }
-    }
-}
-
-/// Edges as they are listed. The per-edge arrays stop where the rest would hold the default.
-#[derive(Default)]
-pub struct Edges {
-    pub ends: Vec<[NodeId; 2]>,
-    weights: Vec<f32>,
-    weights_given: usize,
-    undirected: Vec<bool>,
-    any_directed: bool,
-}
-
-impl Edges {
-    #[inline]
-    pub fn push(&mut self, ends: [NodeId; 2], weight: Option<f32>, way: Way) {
-        if let Some(weight) = weight {
-            self.weights.resize(self.ends.len(), 1.0);
-            self.weights.push(weight);
-            self.weights_given += 1;
-        }
-        match way {
-            Way::Directed => self.any_directed = true,
-            Way::Undirected => {
-                self.undirected.resize(self.ends.len(), false);
-                self.undirected.push(true);
-            }
-            Way::Unstated => {}
-        }
-        self.ends.push(ends);
-    }
-
-    pub fn append(&mut self, other: Self) {
-        if self.ends.is_empty() {
-            *self = other;
-            return;
-        }
-        append_at(&mut self.weights, self.ends.len(), 1.0, &other.weights);
-        append_at(&mut self.undirected, self.ends.len(), false, &other.undirected);
-        self.weights_given += other.weights_given;
-        self.any_directed |= other.any_directed;
-        self.ends.extend(other.ends);
-    }
-
-    /// Gives the same direction to all edges, for files that state it once, perhaps last.
-    pub fn set_way(&mut self, way: Way) {
-        self.any_directed = way == Way::Directed;
-        self.undirected = if way == Way::Undirected { vec![true; self.ends.len()] } else { Vec::new() };
-    }
-
-    /// In a directed graph, an undirected edge is an arc each way.
-    fn mirror_undirected(&mut self) {
-        for (edge, undirected) in std::mem::take(&mut self.undirected).into_iter().enumerate() {
-            let [from, to] = self.ends[edge];
-            if undirected && from != to {
-                self.push([to, from], self.weights.get(edge).copied(), Way::Directed);
-            }
-        }
-    }
-}
-
-fn append_at<T: Copy>(items: &mut Vec<T>, start: usize, default: T, more: &[T]) {
-    if !more.is_empty() {
-        items.resize(start, default);
-        items.extend(more);
-    }
-}
+use crate::graph::{EdgeList, Graph, INCOMING, Names, NodeId, OUTGOING};
 
 pub struct Builder<'a> {
     pub hints: &'a Hints,
@@ -105,29 +16,47 @@ pub struct Builder<'a> {
     /// Replaces the names in `nodes`: for readers that number the nodes themselves, or have better names.
     pub names: Option<Names>,
     pub edges: Edges,
+    pub attributes: NodeAttributes,
     /// The file can only list arcs, as a matrix does, so it is undirected if it is symmetric.
     pub undirected_if_symmetric: bool,
+    pub warnings: Vec<String>,
     input_bytes: usize,
     notes: Vec<String>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(hints: &'a Hints, limits: &'a Limits, input_bytes: usize) -> Self {
-        let (nodes, edges, notes) = Default::default();
-        Self { hints, limits, nodes, names: None, edges, undirected_if_symmetric: false, input_bytes, notes }
+        let (nodes, names, edges, attributes, warnings, notes) = Default::default();
+        Self {
+            hints,
+            limits,
+            nodes,
+            names,
+            edges,
+            attributes,
+            undirected_if_symmetric: false,
+            warnings,
+            input_bytes,
+            notes,
+        }
     }
 
-    /// Forgets all that was read.
+    /// Forgets all that was read, but for the warnings.
     pub fn restart(&mut self) {
-        *self = Self::new(self.hints, self.limits, self.input_bytes);
+        let warnings = std::mem::take(&mut self.warnings);
+        *self = Self { warnings, ..Self::new(self.hints, self.limits, self.input_bytes) };
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
     }
 
-    pub fn edge_weight(&self) -> EdgeWeight<'a> {
-        EdgeWeight::new(self.hints)
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+    }
+
+    pub fn names(&self) -> &Names {
+        self.names.as_ref().unwrap_or(self.nodes.names())
     }
 
     pub fn node(&mut self, name: &str) -> Result<NodeId> {
@@ -144,6 +73,17 @@ impl<'a> Builder<'a> {
     pub fn edge(&mut self, ends: [NodeId; 2], weight: Option<f32>, way: Way) -> Result<()> {
         self.limits.check_edges(self.edges.ends.len() + 1)?;
         self.edges.push(ends, weight, way);
+        Ok(())
+    }
+
+    /// Takes in one attribute of an edge.
+    pub fn offer(&mut self, data: &mut EdgeData, attribute: &str, text: &str) -> Result<()> {
+        data.offer(attribute, text, &mut self.edges.types, self.hints)
+    }
+
+    pub fn edge_with(&mut self, ends: [NodeId; 2], data: &EdgeData, way: Way) -> Result<()> {
+        self.limits.check_edges(self.edges.ends.len() + 1)?;
+        self.edges.push_with(ends, data, way);
         Ok(())
     }
 
@@ -182,29 +122,33 @@ impl<'a> Builder<'a> {
         self.numbered_nodes("column:", first, columns).map(|()| rows as NodeId)
     }
 
-    /// Names the nodes by their labels, if each has one of its own. Returns whether it did.
-    pub fn rename<S: AsRef<str>>(&mut self, labels: &[Option<S>], origin: &str) -> bool {
-        let count = self.names.as_ref().unwrap_or(self.nodes.names()).len();
-        let mut unique = Interner::default();
-        for label in labels.iter().flatten().map(AsRef::as_ref) {
-            if self.limits.check_name(label).is_ok() && !label.contains('\0') {
-                unique.intern(label);
-            }
+    /// Names the nodes by the hinted attribute, or else by the first of these that gives each a name of
+    /// its own. `otherwise` says what names them if none does.
+    pub fn name_nodes(&mut self, candidates: &[&str], otherwise: &str) -> Result<()> {
+        self.attributes.drop_copies_of(self.names.as_ref().unwrap_or(self.nodes.names()));
+        let hinted = self.hints.name_attribute.as_deref();
+        for &title in if hinted.is_some() { hinted.as_slice() } else { candidates } {
+            let Some(labels) = self.attributes.as_names(title, self.names().len(), self.limits) else {
+                continue;
+            };
+            let labels = labels.into_names();
+            self.note(format!("Nodes are named by their {title}."));
+            self.attributes.drop_copies_of(&labels);
+            self.names = Some(labels);
+            return Ok(());
         }
-        let usable = count > 0 && unique.names().len() == count;
-        if usable {
-            self.note(format!("Nodes are named by their {origin}."));
-            self.names = Some(unique.into_names());
-        } else if !unique.names().is_empty() {
-            self.note(format!("Not every node has a {origin} of its own, so it does not name them."));
+        if let Some(title) = hinted.filter(|title| !title.eq_ignore_ascii_case("id")) {
+            let message = format!("not every node has a value of its own under {}", quote(title));
+            return Err(malformed(message).about("name_attribute"));
         }
-        usable
+        self.note(format!("Nodes are named by their {otherwise}."));
+        Ok(())
     }
 
     /// Where every name is a whole number, `7.0` is the node `7`, or one column of floats would split
     /// the graph in two.
     pub fn merge_whole_floats(&mut self) {
-        let names = self.names.as_ref().unwrap_or(self.nodes.names());
+        let names = self.names();
         let mut others = names.iter().filter(|name| !is_digits(name)).peekable();
         if others.peek().is_none() || !others.all(|name| whole_float(name).is_some()) {
             return;
@@ -222,87 +166,42 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(mut self, format: &'static str) -> Result<Reading> {
-        let directed = self.hints.directed.unwrap_or(self.edges.any_directed);
-        let weighted = self.keeps_weights()?;
-        if directed {
-            self.edges.mirror_undirected();
-        }
+        let (hints, notes, warnings) = (self.hints, &mut self.notes, &mut self.warnings);
         let names = self.names.unwrap_or(self.nodes.into_names());
         if names.is_empty() {
             return Err(malformed("the file holds no nodes or edges"));
         }
-        let Edges { ends, mut weights, .. } = self.edges;
-        weights.resize(if weighted { ends.len() } else { 0 }, 1.0);
-        let list = EdgeList {
-            names,
-            edges: ends,
-            weights: weighted.then_some(weights),
-            directed,
-            ..EdgeList::default()
-        };
+        let attributes = self.attributes.finish(names.len(), self.input_bytes, warnings);
+        if !attributes.columns.is_empty() {
+            let titles: Vec<_> = attributes.columns.iter().map(|column| &column.name).collect();
+            notes.push(format!("Nodes have the attributes {}.", quote_some(&titles)));
+        }
+        let list = EdgeList { names, attributes, ..self.edges.finish(hints, notes, warnings)? };
         let (mut graph, dropped) = list.into_graph();
-        if directed && self.undirected_if_symmetric && self.hints.directed.is_none() {
+        if graph.directions().is_some() && self.undirected_if_symmetric && hints.directed.is_none() {
             graph.undirect_if_symmetric();
             if graph.directions().is_none() {
-                self.notes.push("Every edge is listed both ways, so the graph is undirected.".into());
+                notes.push("Every edge is listed both ways, so the graph is undirected.".into());
+            } else if is_triangular(&graph) {
+                warnings.push(
+                    "Every edge runs from an earlier node to a later one, or every edge the other way. If the file \
+                     holds one triangle of a symmetric matrix, set directed=false."
+                        .into(),
+                );
             }
         }
-        Ok(Reading { warnings: Vec::new(), graph, format, dropped, notes: self.notes })
-    }
-
-    /// Weights that are all 1 are no weights, so a 0/1 matrix equals its edge list.
-    fn keeps_weights(&mut self) -> Result<bool> {
-        let (given, edges) = (self.edges.weights_given, self.edges.ends.len());
-        if self.hints.refuses_weights() {
-            return Ok(false);
-        }
-        if let Some(name) = self.hints.weight_column.as_deref().filter(|_| given == 0) {
-            return Err(
-                malformed(format!("no edge has a number under {}", quote(name))).about("weight_column")
-            );
-        }
-        let weighted = self.edges.weights.iter().any(|&weight| weight != 1.0);
-        if weighted && given < edges {
-            self.note(format!("Edges without a weight ({} of {edges}) count as 1.", edges - given));
-        } else if !weighted && given > 0 {
-            self.note("Every weight is 1, so the graph is unweighted.");
-        }
-        Ok(weighted)
+        Ok(Reading { graph, format, dropped, notes: self.notes, warnings: self.warnings })
     }
 }
 
-impl Limits {
-    /// Keeps ids, and positions among four entries for each edge, within 32 bits whatever the limits.
-    const MOST: usize = (1 << 30) - 1;
-
-    #[inline]
-    pub(super) fn check_name(&self, name: &str) -> Result<()> {
-        match name.len() {
-            0 => Err(malformed("a node's name is empty")),
-            length if length > self.name_bytes => Err(over_limit(self.name_bytes, "bytes in a name")),
-            _ => Ok(()),
-        }
-    }
-
-    #[inline]
-    pub(super) fn check_nodes(&self, count: usize) -> Result<()> {
-        at_most(count, self.nodes.min(Self::MOST), "nodes")
-    }
-
-    #[inline]
-    pub(super) fn check_edges(&self, count: usize) -> Result<()> {
-        at_most(count, self.edges.min(Self::MOST), "edges")
-    }
-
-    #[inline]
-    pub(super) fn check_nesting(&self, depth: usize) -> Result<()> {
-        at_most(depth, self.nesting, "levels of nesting")
-    }
-}
-
-#[inline]
-pub fn at_most(count: usize, limit: usize, what: &str) -> Result<()> {
-    if count > limit { Err(over_limit(limit, what)) } else { Ok(()) }
+fn is_triangular(graph: &Graph) -> bool {
+    let (adjacency, directions) = (graph.adjacency(), graph.directions().unwrap_or_default());
+    [OUTGOING, INCOMING].iter().any(|&direction| {
+        adjacency.nodes().all(|node| {
+            let mut entries = adjacency.entries(node).zip(adjacency.neighbours(node));
+            entries.all(|(entry, &other)| other < node || directions[entry] == direction)
+        })
+    })
 }
 
 /// The node with this number, where `count` nodes are numbered from 1.

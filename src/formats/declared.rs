@@ -1,21 +1,16 @@
-//! Nodes in formats that declare each by an id, label it, and refer to it from edges in any order.
+//! Nodes in formats that declare each by an id, and refer to it from edges in any order.
 
 use super::builder::Builder;
-use super::error::{Result, malformed, quote};
+use super::error::{Result, malformed, quote, quote_some};
 use crate::graph::NodeId;
 
+#[derive(Default)]
 pub struct Declared {
     /// For each node that is not declared yet, the offset of its first mention.
     awaited: Vec<Option<usize>>,
-    /// Each kind of label, the preferred first, with its text for each node.
-    labels: Vec<(&'static str, Vec<Option<Box<str>>>)>,
 }
 
 impl Declared {
-    pub fn new(label_kinds: &[&'static str]) -> Self {
-        Self { awaited: Vec::new(), labels: label_kinds.iter().map(|&kind| (kind, Vec::new())).collect() }
-    }
-
     pub fn declare(&mut self, id: &str, builder: &mut Builder) -> Result<NodeId> {
         let node = self.refer(id, 0, builder)?;
         match self.awaited[node as usize].take() {
@@ -32,28 +27,28 @@ impl Declared {
         Ok(node)
     }
 
-    /// Keeps a node's first label of a kind, given by its position among the kinds.
-    pub fn label(&mut self, node: NodeId, kind: usize, text: &str) {
-        let labels = &mut self.labels[kind].1;
-        labels.resize(labels.len().max(node as usize + 1), None);
-        if !text.trim().is_empty() {
-            labels[node as usize].get_or_insert_with(|| text.into());
-        }
+    /// Checks that every edge ends at a declared node.
+    pub fn check(&self, text: &str, builder: &Builder) -> Result<()> {
+        let Some((offset, id)) = self.undeclared(builder).next() else { return Ok(()) };
+        Err(malformed(format!("an edge ends at {}, but no node has that id", quote(id))).at(text, offset))
     }
 
-    pub fn forget_labels(&mut self) {
-        self.labels.clear();
-    }
-
-    /// Checks that every edge ends at a node, and names the nodes.
-    pub fn finish(self, text: &str, builder: &mut Builder) -> Result<()> {
-        if let Some((offset, node)) = self.awaited.iter().zip(0..).find_map(|(at, node)| at.zip(Some(node))) {
-            let id = quote(builder.nodes.names().get(node));
-            return Err(malformed(format!("an edge ends at {id}, but no node has that id")).at(text, offset));
+    /// Lets edges end at nodes that are not declared, as networkx and igraph do. If no edge ends at one
+    /// that is, though, the edges must mean something else by their ends.
+    pub fn forgive(&self, text: &str, builder: &mut Builder) -> Result<()> {
+        let ids: Vec<_> = self.undeclared(builder).map(|(_, id)| id).collect();
+        if ids.is_empty() {
+            return Ok(());
         }
-        if !self.labels.iter().any(|(kind, labels)| builder.rename(labels, kind)) {
-            builder.note("Nodes are named by their id.");
+        let is_declared = |&node: &NodeId| self.awaited[node as usize].is_none();
+        if ids.len() < self.awaited.len() && !builder.edges.ends.as_flattened().iter().any(is_declared) {
+            return self.check(text, builder);
         }
+        builder.warn(format!("Edges end at nodes that the file does not declare: {}.", quote_some(&ids)));
         Ok(())
+    }
+
+    fn undeclared<'b>(&self, builder: &'b Builder) -> impl Iterator<Item = (usize, &'b str)> {
+        self.awaited.iter().zip(builder.nodes.names().iter()).filter_map(|(offset, id)| offset.zip(Some(id)))
     }
 }

@@ -3,6 +3,7 @@
 pub(super) type Result<T, E = ReadError> = std::result::Result<T, E>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fault {
     Malformed,
     /// The file has several readings, and `field` names the hint that settles it.
@@ -19,6 +20,7 @@ pub enum Fault {
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}{message}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+#[non_exhaustive]
 pub struct ReadError {
     pub fault: Fault,
     pub message: String,
@@ -26,12 +28,14 @@ pub struct ReadError {
     pub line: Option<u64>,
     /// The hint that is at fault or would help.
     pub field: Option<&'static str>,
+    /// The byte of the text that is blamed.
+    pub(super) offset: Option<usize>,
 }
 
 impl ReadError {
     #[cold]
     pub fn new(fault: Fault, message: impl Into<String>) -> Self {
-        Self { fault, message: message.into(), line: None, field: None }
+        Self { fault, message: message.into(), line: None, field: None, offset: None }
     }
 
     /// Blames the line that holds byte `offset`, unless one is blamed already. Lines are counted
@@ -42,7 +46,7 @@ impl ReadError {
         let before = &text[..offset.min(text.len())];
         let ends = memchr::memchr2_iter(b'\n', b'\r', before)
             .filter(|&end| text[end] == b'\n' || text.get(end + 1) != Some(&b'\n'));
-        self.on_row(ends.count() + 1)
+        Self { offset: self.offset.or(Some(offset)), ..self.on_row(ends.count() + 1) }
     }
 
     /// Blames the line on which `part`, a slice of `text`, starts.
@@ -88,6 +92,15 @@ pub(super) fn broken(what: &str, error: impl std::fmt::Display) -> ReadError {
 /// A piece of the input for a message: in quotes, on one line, and short.
 pub(super) fn quote(text: &str) -> String {
     format!("{:?}", clip(text, 48))
+}
+
+/// The first few of some names, for a message.
+pub(super) fn quote_some<S: AsRef<str>>(names: &[S]) -> String {
+    let shown: Vec<_> = names.iter().take(5).map(|name| quote(name.as_ref())).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
 }
 
 /// Where `part`, a slice of `text`, starts in it.

@@ -5,15 +5,16 @@ use super::input::{after_keyword, lines};
 /// Only the start of a file is looked at.
 const MOST_LINES: usize = 200;
 
-pub fn name(text: &str) -> Option<&'static str> {
-    let known = [
-        ("Graphviz DOT", is_dot as fn(&str) -> bool),
-        ("TGF", is_tgf),
-        ("LGL", is_lgl),
-        ("DIMACS", is_dimacs),
-        ("Neo4j's export of nodes and relationships in one table", is_apoc),
-    ];
-    known.into_iter().find(|(_, is)| is(text)).map(|(name, _)| name)
+pub fn name(text: &str, extension: &str) -> Option<&'static str> {
+    Some(match extension {
+        _ if is_dot(text) => "Graphviz DOT",
+        _ if extension == "tgf" || is_tgf(text) => "TGF",
+        _ if extension == "lgl" || is_lgl(text) => "LGL",
+        _ if extension == "ttl" || text.starts_with("@prefix ") => "Turtle",
+        _ if is_dimacs(text) => "DIMACS",
+        _ if is_apoc(text) => "Neo4j's export of nodes and relationships in one table",
+        _ => return None,
+    })
 }
 
 /// Comments, then `[strict] graph|digraph [name] {`.

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::builder::{Builder, Way};
+use super::builder::Builder;
 use super::declared::Declared;
+use super::edge_data::EdgeData;
+use super::edges::Way;
 use super::error::{Result, malformed, offset_in, quote};
+use super::limits::at_most;
 use super::numbers::real;
-
-const LABELS: [&str; 2] = ["label", "name"];
 
 /// The entities for U+00A0 to U+00FF, which is how GML spells what is not ASCII.
 const LATIN_1: &str = "nbsp iexcl cent pound curren yen brvbar sect uml copy ordf laquo not shy reg macr deg \
@@ -27,12 +28,12 @@ pub fn starts_document(text: &str) -> bool {
 }
 
 pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
-    let mut reader =
-        Reader { text, tokens: Tokens { rest: text }, builder, declared: Declared::new(&LABELS) };
+    let mut reader = Reader { text, tokens: Tokens { rest: text }, builder, declared: Declared::default() };
     if let Err(error) = reader.read_document() {
         return Err(error.at(text, offset_in(text, reader.tokens.rest).min(text.trim_end().len())));
     }
-    reader.declared.finish(text, reader.builder)
+    reader.declared.check(text, reader.builder)?;
+    reader.builder.name_nodes(&["label", "name"], "id")
 }
 
 struct Reader<'a, 'b, 'c> {
@@ -68,7 +69,7 @@ impl<'a> Reader<'a, '_, '_> {
                 ("node", "[") => self.read_node(),
                 ("edge", "[") => self.read_edge(offset_in(self.text, key)),
                 (_, "[") => self.skip_list(2),
-                ("directed", _) => real(value).map(|value| directed = value != 0.0),
+                ("directed", _) => real(value).map(|value| directed = value != Some(0.0)),
                 _ => Ok(()),
             };
             read?;
@@ -78,36 +79,42 @@ impl<'a> Reader<'a, '_, '_> {
     }
 
     fn read_node(&mut self) -> Result<()> {
-        let (mut id, mut labels) = (None, [None; LABELS.len()]);
-        while let Some((key, value)) = self.scalar()? {
-            if key == "id" {
-                id = Some(value);
-            } else if let Some(kind) = LABELS.iter().position(|kind| *kind == key) {
-                labels[kind] = Some(value);
-            }
+        let mut pairs = Vec::new();
+        while let Some(pair) = self.scalar()? {
+            pairs.push(pair);
+            at_most(pairs.len(), 1 << 20, "keys in a node")?;
         }
-        let id = id.ok_or_else(|| malformed("this node has no id"))?;
-        let node = self.declared.declare(&unescaped(id), self.builder)?;
-        for (kind, label) in labels.into_iter().enumerate() {
-            label.inspect(|label| self.declared.label(node, kind, &unescaped(label)));
+        let value = |wanted| pairs.iter().find(|pair| pair.0 == wanted).map(|pair| unescaped(pair.1));
+        // No edge can end at a node that has no id, but it is a node.
+        let unnamed = || format!("node {}", self.builder.names().len() + 1).into();
+        let id = value("id").or_else(|| value("label")).unwrap_or_else(unnamed);
+        let node = self.declared.declare(&id, self.builder)?;
+        // A key that repeats is a list.
+        for items in pairs.chunk_by(|left, right| left.0 == right.0) {
+            let attributes = &mut self.builder.attributes;
+            match *items {
+                [("label", label)] => attributes.set(node, "label", &as_python_tuple(unescaped(label))),
+                [(key, value)] => attributes.set(node, key, &unescaped(value)),
+                _ => attributes.set_list(node, items[0].0, items.iter().map(|item| unescaped(item.1))),
+            }
         }
         Ok(())
     }
 
     fn read_edge(&mut self, offset: usize) -> Result<()> {
-        let (mut ends, mut weight) = ([None, None], self.builder.edge_weight());
+        let (mut ends, mut data) = ([None, None], EdgeData::default());
         while let Some((key, value)) = self.scalar()? {
             match ["source", "target"].iter().position(|end| *end == key) {
                 Some(end) => {
                     ends[end] = Some(self.declared.refer(&unescaped(value), offset, self.builder)?)
                 }
-                None => weight.offer(key, value.trim_matches('"'))?,
+                None => self.builder.offer(&mut data, key, &unescaped(value))?,
             }
         }
         let [Some(from), Some(to)] = ends else {
             return Err(malformed("this edge lacks a source or a target"));
         };
-        self.builder.edge([from, to], weight.value(), Way::Unstated)
+        self.builder.edge_with([from, to], &data, Way::Unstated)
     }
 
     /// The next key of a node or an edge whose value is not a list.
@@ -163,8 +170,17 @@ impl<'a> Tokens<'a> {
             None => return Err(malformed("the file ends inside a list")),
             Some(b'[' | b']') => 1,
             Some(b'"') => {
-                2 + memchr::memchr(b'"', &bytes[1..])
-                    .ok_or_else(|| malformed("a quote opens and never closes"))?
+                // Some writers escape a quote, though GML does not. A path may end in a backslash too.
+                let goes_on = |at: usize| {
+                    !matches!(
+                        bytes[at + 1..].iter().find(|&&byte| byte != b' '),
+                        None | Some(b'\n' | b'\r' | b']')
+                    )
+                };
+                let close = memchr::memchr_iter(b'"', bytes)
+                    .skip(1)
+                    .find(|&at| bytes[at - 1] != b'\\' || !goes_on(at));
+                1 + close.ok_or_else(|| malformed("a quote opens and never closes"))?
             }
             Some(_) => {
                 let end = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b'[' | b']' | b'"');
@@ -187,9 +203,22 @@ impl<'a> Tokens<'a> {
     }
 }
 
+/// networkx writes the node `(0, 1)` as `(0,1)` in GML alone.
+fn as_python_tuple(label: Cow<str>) -> Cow<str> {
+    let is_item = |item: &str| {
+        let item = item.trim_matches(['(', ')']);
+        item.parse::<f64>().is_ok() || (item.len() > 1 && item.starts_with('\'') && item.ends_with('\''))
+    };
+    let is_tuple = label.starts_with('(') && label.ends_with(')') && label.split(',').all(is_item);
+    if is_tuple { label.replace(',', ", ").into() } else { label }
+}
+
 /// A value without its quotes and with its entities resolved. A stray `&` stands for itself.
 fn unescaped(value: &str) -> Cow<'_, str> {
-    let value = value.trim_matches('"');
+    let value = value.strip_prefix('"').and_then(|value| value.strip_suffix('"')).unwrap_or(value);
+    if value.contains("\\\"") {
+        return Cow::Owned(unescaped(&value.replace("\\\"", "&quot;")).into_owned());
+    }
     let Some((start, rest)) = value.split_once('&') else { return Cow::Borrowed(value) };
     let mut text = start.to_owned();
     for piece in rest.split('&') {

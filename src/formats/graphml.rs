@@ -2,23 +2,25 @@
 
 use std::collections::HashMap;
 
-use super::builder::{Builder, Way};
+use super::builder::Builder;
 use super::declared::Declared;
+use super::edge_data::EdgeData;
+use super::edges::Way;
 use super::error::{Result, malformed, quote};
-use super::weights::EdgeWeight;
 use super::xml::{self, Element, Step, required};
 use crate::graph::NodeId;
 
-/// The last is yEd's, which lies inside a node's graphics.
-const LABELS: [&str; 3] = ["name", "label", "drawn label"];
+/// yEd's label, which lies inside a node's graphics.
+const DRAWN_LABEL: &str = "drawn label";
 
 /// An open element that can hold data.
-enum Owner<'h> {
+enum Owner {
     Graph(Way),
-    /// With its attribute's name, if edges can have it.
-    Key(String),
+    /// With its attribute's name, and what can have it.
+    Key(String, String),
     Node(NodeId),
-    Edge([NodeId; 2], Way, EdgeWeight<'h>),
+    Port,
+    Edge([NodeId; 2], Way, EdgeData),
 }
 
 /// An open `data` or `default` element. Nothing inside it is part of the graph's structure.
@@ -36,41 +38,42 @@ struct Reader<'b, 'h> {
     declared: Declared,
     /// For each key's id, its attribute's name.
     keys: HashMap<String, String>,
-    default_weight: EdgeWeight<'h>,
-    open: Vec<Owner<'h>>,
+    edge_defaults: EdgeData,
+    open: Vec<Owner>,
     data: Option<Data>,
     has_graph: bool,
-    /// Whether some id is more than a serial number such as `n12`.
+    /// Whether some id is not a serial number such as `n12`.
     telling_ids: bool,
 }
 
 pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
-    let (limits, default_weight, declared) = (builder.limits, builder.edge_weight(), Declared::new(&LABELS));
-    let (keys, open, data, has_graph, telling_ids) = Default::default();
-    let mut reader = Reader { builder, declared, keys, default_weight, open, data, has_graph, telling_ids };
+    let limits = builder.limits;
+    let (declared, keys, edge_defaults, open, data, has_graph, telling_ids) = Default::default();
+    let mut reader = Reader { builder, declared, keys, edge_defaults, open, data, has_graph, telling_ids };
     xml::walk(text, "graphml", limits, |step| reader.step(step))?;
-    // networkx, whose keys are d0, d1 and so on, writes the user's own names as ids.
-    if reader.telling_ids && reader.keys.keys().all(|id| is_serial(id, 'd')) && !text.contains("yfiles.type")
-    {
-        reader.declared.forget_labels();
-    }
-    reader.declared.finish(text, reader.builder)
+    reader.declared.forgive(text, reader.builder)?;
+    // networkx writes the user's own names as ids. It has its own XML declaration, and keys d0, d1 and so on.
+    let from_networkx = text.starts_with("<?xml version='1.0'") && text.contains("xsi:schemaLocation")
+        || reader.telling_ids
+            && reader.keys.keys().all(|id| is_serial(id, 'd'))
+            && !text.contains("yfiles.type");
+    reader.builder.name_nodes(if from_networkx { &[] } else { &["name", "label", DRAWN_LABEL] }, "id")
 }
 
-impl<'h> Reader<'_, 'h> {
+impl Reader<'_, '_> {
     fn step(&mut self, step: Step) -> Result<()> {
         match (step, &mut self.data) {
             (Step::Open(name, element), None) => return self.open(name, &element),
-            (Step::Close("graph" | "key" | "node" | "edge"), None) => {
-                if let Some(Owner::Edge(ends, way, weight)) = self.open.pop() {
-                    self.builder.edge(ends, weight.value().or(self.default_weight.value()), way)?;
+            (Step::Close("graph" | "key" | "node" | "port" | "edge"), None) => {
+                if let Some(Owner::Edge(ends, way, data)) = self.open.pop() {
+                    self.builder.edge_with(ends, &data.or(&self.edge_defaults), way)?;
                 }
             }
             (Step::Open(name, _), Some(data)) => {
                 data.depth += 1;
                 if name == "NodeLabel" && (data.text_depth == 0 || data.text.trim().is_empty()) {
                     (data.attribute, data.text, data.text_depth) =
-                        (LABELS[2].into(), String::new(), data.depth);
+                        (DRAWN_LABEL.into(), String::new(), data.depth);
                 }
             }
             (Step::Text(text), Some(data)) if data.depth == data.text_depth => data.text.push_str(text),
@@ -96,15 +99,17 @@ impl<'h> Reader<'_, 'h> {
                 self.telling_ids |= !is_serial(id, 'n');
                 Owner::Node(self.declared.declare(id, self.builder)?)
             }
+            "port" => Owner::Port,
             "key" => {
-                let [id, name, domain] = element.attributes(["id", "attr.name", "for"])?;
+                let [id, name, domain, drawing] =
+                    element.attributes(["id", "attr.name", "for", "yfiles.type"])?;
                 let id = required(&id, "id")?;
                 // Each datum copies its key's name, and no long name is of any use.
-                let name =
-                    Some(name.as_deref().unwrap_or(id)).filter(|name| name.len() < 256).unwrap_or_default();
-                let for_edges = matches!(domain.as_deref(), None | Some("edge" | "all"));
+                let name = Some(name.as_deref().unwrap_or(id))
+                    .filter(|name| name.len() < 256 && drawing.is_none())
+                    .unwrap_or_default();
                 self.keys.insert(id.to_owned(), name.to_owned());
-                Owner::Key(if for_edges { name } else { "" }.to_owned())
+                Owner::Key(name.into(), domain.as_deref().unwrap_or("all").into())
             }
             "data" | "default" => {
                 let [key] = element.attributes(["key"])?;
@@ -121,7 +126,7 @@ impl<'h> Reader<'_, 'h> {
         Ok(())
     }
 
-    fn open_graph(&mut self, element: &Element) -> Result<Owner<'h>> {
+    fn open_graph(&mut self, element: &Element) -> Result<Owner> {
         if std::mem::replace(&mut self.has_graph, true) && self.open.is_empty() {
             return Err(malformed("the file holds more than one graph"));
         }
@@ -137,11 +142,14 @@ impl<'h> Reader<'_, 'h> {
     fn close_data(&mut self) -> Result<()> {
         let Some(Data { attribute, text, .. }) = self.data.take() else { return Ok(()) };
         match self.open.last_mut() {
-            Some(Owner::Edge(_, _, weight)) => weight.offer(&attribute, &text)?,
-            Some(Owner::Key(attribute)) => self.default_weight.offer(attribute, &text)?,
-            Some(Owner::Node(node)) => {
-                if let Some(kind) = LABELS.iter().position(|kind| kind.eq_ignore_ascii_case(&attribute)) {
-                    self.declared.label(*node, kind, text.trim_ascii());
+            Some(Owner::Edge(_, _, data)) => self.builder.offer(data, &attribute, &text)?,
+            Some(Owner::Node(node)) => self.builder.attributes.set(*node, &attribute, text.trim_ascii()),
+            Some(Owner::Key(attribute, domain)) => {
+                if ["edge", "all"].contains(&domain.as_str()) {
+                    self.builder.offer(&mut self.edge_defaults, attribute, &text)?;
+                }
+                if ["node", "all"].contains(&domain.as_str()) {
+                    self.builder.attributes.set_default(attribute, text.trim_ascii());
                 }
             }
             _ => {}
@@ -149,7 +157,7 @@ impl<'h> Reader<'_, 'h> {
         Ok(())
     }
 
-    fn open_edge(&mut self, element: &Element) -> Result<Owner<'h>> {
+    fn open_edge(&mut self, element: &Element) -> Result<Owner> {
         let [source, target, directed] = element.attributes(["source", "target", "directed"])?;
         let mut end = |id, what| self.declared.refer(required(id, what)?, element.offset, self.builder);
         let ends = [end(&source, "source")?, end(&target, "target")?];
@@ -159,10 +167,10 @@ impl<'h> Reader<'_, 'h> {
             Some("false" | "0") => Way::Undirected,
             Some(other) => return Err(malformed(format!("expected true or false, found {}", quote(other)))),
         };
-        Ok(Owner::Edge(ends, way, self.builder.edge_weight()))
+        Ok(Owner::Edge(ends, way, EdgeData::default()))
     }
 }
 
 fn is_serial(id: &str, letter: char) -> bool {
-    id.strip_prefix(letter).unwrap_or(id).bytes().all(|byte| byte.is_ascii_digit())
+    id.strip_prefix(letter).is_some_and(super::numbers::is_digits)
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use encoding_rs::{DecoderResult, Encoding, UTF_8};
+use encoding_rs::{DecoderResult, Encoding, UTF_8, WINDOWS_1252};
 
 use super::Limits;
 use super::error::{Result, broken, malformed, too_large};
@@ -27,13 +27,8 @@ pub fn read_bounded(reader: impl Read, limit: usize, container: &str) -> Result<
     if bytes.len() > limit { Err(too_large(limit)) } else { Ok(bytes) }
 }
 
-/// The text, in the encoding of its byte-order mark or XML declaration, or else in UTF-8.
+/// The text, in the encoding of its byte-order mark, its XML declaration or its format, or else in UTF-8.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    if bytes.starts_with(b"\x93NUMPY") {
-        return Err(malformed(
-            "NumPy's .npy is not supported; use numpy.savetxt, or for a matrix scipy.sparse.save_npz",
-        ));
-    }
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((declared_encoding(bytes).unwrap_or(UTF_8), 0));
     let bytes = &bytes[mark..];
     let not_text = || malformed(format!("this is not {} text; save the file as UTF-8", encoding.name()));
@@ -64,8 +59,19 @@ pub fn after_keyword<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    let head = String::from_utf8_lossy(bytes[..bytes.len().min(200)].strip_prefix(b"<?xml")?);
-    let label = head.split_once("?>")?.0.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]);
+    // GML's encoding is ISO 8859-1, though most tools now write it in UTF-8.
+    if super::gml::starts_document(&head) && str::from_utf8(bytes).is_err() {
+        return Some(WINDOWS_1252);
+    }
+    let label = head
+        .strip_prefix("<?xml")?
+        .split_once("?>")?
+        .0
+        .split_once("encoding")?
+        .1
+        .split(['"', '\''])
+        .nth(1)?;
     // The declaration was legible as ASCII, so a claim of UTF-16 is stale.
     Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
 }

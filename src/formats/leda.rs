@@ -1,9 +1,11 @@
 //! LEDA's graph format: types, a direction, then counted lists of nodes and of edges.
 
-use super::builder::{Builder, Way, numbered};
+use super::builder::{Builder, numbered};
+use super::edge_data::EdgeData;
+use super::edges::Way;
 use super::error::{Result, malformed, quote};
 use super::input::lines;
-use super::numbers::{real, whole};
+use super::numbers::whole;
 
 pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
     let mut lines = lines(text).filter(|line| !line.starts_with('#'));
@@ -14,7 +16,8 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
         Ok(line)
     };
     read_sections(next, builder).map_err(|error| error.within(text, current))?;
-    match lines.next() {
+    // GraphWin's drawing may follow.
+    match lines.next().filter(|line| !line.starts_with("GraphWin")) {
         Some(line) => Err(malformed("there are more edges than declared").within(text, line)),
         None => Ok(()),
     }
@@ -34,19 +37,19 @@ fn read_sections<'a>(mut next: impl FnMut(&str) -> Result<&'a str>, builder: &mu
     };
     let nodes = whole(count)?;
     builder.limits.check_nodes(nodes)?;
-    let labels = (0..nodes).map(|_| braced(next("a node")?).map(Some)).collect::<Result<Vec<_>>>()?;
+    let labels = (0..nodes).map(|_| braced(next("a node")?)).collect::<Result<Vec<_>>>()?;
     builder.numbered_nodes("", 1, nodes)?;
-    if !builder.rename(&labels, "label") {
-        builder.note("Nodes are named by their position, from 1.");
-    }
+    (0..).zip(labels).for_each(|(node, label)| builder.attributes.set(node, "label", label));
+    builder.name_nodes(&["label"], "position, from 1")?;
     for _ in 0..whole(next("the count of edges")?)? {
         let line = next("an edge")?;
         let (numbers, label) = line.split_at(line.find('|').unwrap_or(line.len()));
         let mut numbers = numbers.split_ascii_whitespace();
         let mut end = || numbered(numbers.next().unwrap_or_default(), nodes);
         let ends = [end()?, end()?];
-        let weight = Some(braced(label)?).filter(|label| weighted && !label.is_empty());
-        builder.edge(ends, weight.map(real).transpose()?, way)?;
+        let mut data = EdgeData::default();
+        builder.offer(&mut data, if weighted { "weight" } else { "label" }, braced(label)?)?;
+        builder.edge_with(ends, &data, way)?;
     }
     Ok(())
 }

@@ -1,9 +1,10 @@
 //! Matrix Market: a banner, a size line, then entries by coordinate or column by column.
 
-use super::builder::{Builder, Way, numbered};
+use super::builder::{Builder, numbered};
+use super::edges::Way;
 use super::error::{Result, malformed, quote};
 use super::input::lines;
-use super::numbers::{real, whole};
+use super::numbers::{is_infinite, real, whole};
 use crate::graph::NodeId;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +40,12 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
         return Err(
             malformed(format!("the file ends after {found} of {} entries", matrix.entries)).at_end(text)
         );
+    }
+    if !matrix.banner.dense {
+        builder.edges.sum_repeats();
+    }
+    if matrix.has_spare_values {
+        builder.warn("The banner says pattern, so the values after the coordinates are not used.");
     }
     if matrix.banner.parts == 2 {
         builder.note("The weight of a complex entry is its modulus.");
@@ -76,6 +83,7 @@ struct Matrix {
     first_column: NodeId,
     /// The row and column of a dense matrix's next entry.
     next: [NodeId; 2],
+    has_spare_values: bool,
 }
 
 impl Matrix {
@@ -96,7 +104,7 @@ impl Matrix {
             Symmetry::Skew => rows * rows.saturating_sub(1) / 2,
         });
         let next = [NodeId::from(banner.symmetry == Symmetry::Skew), 0];
-        Ok(Self { banner, rows, columns, entries, first_column, next })
+        Ok(Self { banner, rows, columns, entries, first_column, next, has_spare_values: false })
     }
 
     fn add(&mut self, line: &str, builder: &mut Builder) -> Result<()> {
@@ -106,13 +114,22 @@ impl Matrix {
             true => self.advance(),
             false => [numbered(word()?, self.rows)?, numbered(word()?, self.columns)?],
         };
+        let is_loop = row == column && self.first_column == 0;
+        let mut part = || {
+            let word = word()?;
+            real(word)
+                .map(Option::unwrap_or_default)
+                .or_else(|error| if is_loop && is_infinite(word) { Ok(0.0) } else { Err(error) })
+        };
         let weight = match self.banner.parts {
             0 => None,
-            1 => Some(real(word()?)?),
-            _ => Some(real(word()?)?.hypot(real(word()?)?).min(f32::MAX)),
+            1 => Some(part()?),
+            _ => Some(part()?.hypot(part()?).min(f32::MAX)),
         };
-        if words.next().is_some() {
-            return Err(malformed("this entry has more numbers than the banner allows"));
+        match words.next() {
+            Some(_) if self.banner.parts == 0 => self.has_spare_values = true,
+            Some(_) => return Err(malformed("this entry has more numbers than the banner allows")),
+            None => {}
         }
         let ends = [row, self.first_column + column];
         match self.banner.symmetry {

@@ -147,12 +147,12 @@ impl IntoResponse for Problem {
 impl From<ReadError> for Problem {
     fn from(error: ReadError) -> Self {
         let problem = match error.fault {
-            Fault::Malformed => Self::unprocessable("malformed_file", &error),
             Fault::Ambiguous => Self::unprocessable("ambiguous_file", &error),
             Fault::UnknownNode => Self::unprocessable("unknown_node", &error),
             Fault::Contradiction => Self::unprocessable("contradiction", &error),
             Fault::OverLimit => Self::unprocessable("over_limit", &error),
             Fault::TooLarge => Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", &error),
+            _ => Self::unprocessable("malformed_file", &error),
         };
         Self { line: error.line, field: error.field.map(String::from), ..problem }
     }

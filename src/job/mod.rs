@@ -12,7 +12,6 @@ mod memory;
 mod merged;
 mod neighbourhood;
 mod overview;
-mod readers;
 mod report;
 pub mod request;
 pub mod rows;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 
-use super::{Refusal, readers as tables};
+use super::Refusal;
+use crate::formats::tables;
 use crate::formats::{Limits, ReadError};
 use crate::graph::{Attributes, Names, NodeId};
 

@@ -1,9 +1,7 @@
 //! The formats that have a specification.
 
-use iteralign::formats::Hints;
-
 use crate::samples::{GRAPH, TEXTS};
-use crate::{assert_reads, assert_refuses, gzip, read, refusal, show, try_read, utf16};
+use crate::{assert_reads, assert_refuses, gzip, hints, read, refusal, show, try_read, utf16};
 
 #[test]
 fn every_format_and_encoding_gives_the_same_graph() {
@@ -25,8 +23,7 @@ fn every_format_and_encoding_gives_the_same_graph() {
             let reading = read(&form);
             assert_eq!((reading.format, &reading.graph), (format, &wanted), "{text}");
         }
-        let hints =
-            Hints { format: Some(format.into()), weight_column: Some("none".into()), ..Hints::default() };
+        let hints = hints(&format!("format={format}&weight_column=none"));
         assert_eq!(show(&try_read(text, &hints).unwrap().graph), "1-2 1-3 2-3 3-4");
     }
 }
@@ -50,7 +47,7 @@ fn directions_follow_the_file() {
         ("*Vertices 3 1\n*Matrix\n1 1\n", "1-2 1-3"),
         ("graph [ node [ id 1 ] node [ id 2 ] edge [ source 2 target 1 ] directed 1 ]", "2>1"),
         (r#"{"edges": [["b", "a"]], "nodes": ["c"], "directed": true}"#, "b>a c"),
-        ("{\"source\": 1, \"target\": 2}\n{\"from\": 2, \"to\": 3}\n", "1-2 2-3"),
+        ("{\"source\": 1, \"target\": 2}\n{\"target\": 3, \"source\": 2}\n", "1-2 2-3"),
         ("%%MatrixMarket matrix coordinate pattern general\n3 3 1\n2 1\n", "2>1 3"),
         ("%%MatrixMarket matrix coordinate pattern general\n2 2 2\n2 1\n1 2\n", "1-2"),
         ("%%MatrixMarket matrix coordinate pattern general\n1 2 1\n1 1\n", "column:1-row:1 column:2"),
@@ -98,7 +95,6 @@ fn a_malformed_file_is_refused_at_its_line() {
         ("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n0 2\n", 3, "outside"),
         ("%%MatrixMarket matrix coordinate real general\n", 1, "size line"),
         ("*Vertices 2\r\n*Edges\r\n1 3\r\n", 3, "outside"),
-        ("*Vertices 2\r1 \"a\"\r", 2, "*Edges"),
         ("*Vertices 2\n*Matrix\n0 1\n1\n", 4, "3 of its"),
         ("graph [\nnode [ id 1 ]\nedge [ source 1 target 9 ]\n]", 3, "\"9\""),
         ("graph [\nnode [ id 1 ]\nnode [ id 1 ]\n]", 3, "two nodes"),

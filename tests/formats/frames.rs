@@ -1,11 +1,11 @@
 //! Data frames as pandas, Polars, R, Gephi, Cytoscape and Neo4j save them, among numbered nodes, where a
 //! header or a row's number looks like data.
 
-use iteralign::formats::tables::{read_features, read_labels, read_pairs, read_scores};
+use iteralign::formats::tables::{read_features, read_labels, read_pairs, read_scores, read_seeds};
 use iteralign::formats::{Fault, Limits, ReadError};
 use iteralign::graph::{Graph, Names};
 
-use crate::tables::names;
+use crate::tables::{names, values};
 use crate::{assert_reads, assert_refuses, read, refusal};
 
 /// The nodes 0 to 39.
@@ -22,10 +22,11 @@ fn body(row: impl Fn(usize, usize, usize) -> String) -> String {
 fn table(kind: &str, text: &str) -> Result<String, ReadError> {
     let (nodes, limits, bytes) = (numbered(), Limits::default(), text.as_bytes());
     Ok(match kind {
-        "pairs" => format!("{:?}", read_pairs(bytes, &nodes, &nodes, &limits)?),
-        "scores" => format!("{:?}", read_scores(bytes, &nodes, &nodes, &limits)?),
-        "labels" => format!("{:?}", read_labels(bytes, &nodes, &limits)?),
-        _ => format!("{:?}", read_features(bytes, &nodes, &limits)?.features),
+        "pairs" => format!("{:?}", read_pairs(bytes, None, &nodes, &nodes, &limits)?.rows),
+        "seeds" => format!("{:?}", read_seeds(bytes, None, &nodes, &nodes, &limits)?.rows),
+        "scores" => format!("{:?}", read_scores(bytes, None, &nodes, &nodes, &limits)?.rows),
+        "labels" => format!("{:?}", read_labels(bytes, None, &nodes, &limits)?.rows),
+        _ => format!("{:?}", values(read_features(bytes, None, &nodes, &limits)?.rows)),
     })
 }
 
@@ -38,44 +39,34 @@ fn assert_same(kind: &str, clean: &str, files: &[String]) {
 }
 
 #[test]
-fn a_list_may_start_with_the_edge_from_0_to_1() {
+fn a_first_row_of_0_and_1_is_an_edge_with_a_warning() {
     let rest = body(|_, u, v| format!("{u},{v}"));
     let grid: String = (0..30).map(|node| format!("{node},{}\n{node},{}\n", node + 1, node + 6)).collect();
     for file in [
-        "0,1\n".to_owned(),
         "0,1\n1,2\n2,3\n".into(),
         grid,
-        (0..50).map(|node| format!("{node},{}\n", node + 1)).collect(),
+        format!("0,1\n{rest}"),
         format!("0,1\n0,2\n0,3\n{rest}"),
-        format!("0,1\n{rest}1,0\n"),
-        format!("# Undirected graph\n0,1\n{rest}"),
         format!("0 1\n{}", rest.replace(',', " ")),
         format!("0,1\n0,17\n{rest}").replace(',', "\t"),
+        format!("0,1,2\n{}", body(|_, u, v| format!("{u},{v},0.5"))),
     ] {
-        let graph = read(&file).graph;
-        assert!(graph.names().get(1) == "1" && graph.adjacency().neighbours(0).contains(&1), "{file}");
+        let reading = read(&file);
+        assert!(
+            reading.graph.names().get(1) == "1" && reading.graph.adjacency().neighbours(0).contains(&1),
+            "{file}"
+        );
+        assert!(matches!(&reading.warnings[..], [warning] if warning.contains("header=true")), "{file}");
     }
+    assert!(read(format!("# Undirected graph\n0,1\n{rest}")).warnings.is_empty());
 }
 
 #[test]
-fn the_default_header_of_pandas_is_no_edge() {
-    let (plain, weighted) = (body(|_, u, v| format!("{u},{v}")), body(|row, u, v| format!("{u},{v},{row}")));
-    for (header, rows) in [
-        ("0,1", body(|_, u, v| format!("{},{}", u + 9, v + 9))),
-        ("0,1", body(|_, u, v| format!("{},film{v}", u - 2))),
-        ("0,1,2", format!("{weighted}0,1,0.5\n")),
-        ("0,1,2", body(|_, u, v| format!("{u},{v},0.5"))),
-    ] {
+fn the_default_header_of_pandas_is_no_edge_above_words() {
+    for (header, rows) in
+        [("0,1", body(|_, u, v| format!("{u},film{v}"))), ("0,1,2", body(|_, u, v| format!("a{u},a{v},0.5")))]
+    {
         assert!(read(format!("{header}\n{rows}")).graph == read(&rows).graph, "{rows}");
-    }
-    for file in [
-        format!("0,1\n0,17\n1,9\n{plain}"),
-        format!("0,1\n1,2\n1,3\n{plain}"),
-        format!("0,1,2\n{weighted}0,5,1\n"),
-        format!("0,1\n{plain}0,5\n").replace(',', "\t"),
-    ] {
-        let error = refusal(&file);
-        assert_eq!((error.fault, error.field, error.line), (Fault::Ambiguous, Some("header"), Some(1)));
     }
 }
 
@@ -95,7 +86,7 @@ fn row_numbers_and_floats_are_no_nodes() {
         assert!(read(format!("{header}\n{rows}")).graph == clean, "{header}\n{rows}");
     }
     assert_reads(&[("1.0 1\n1 1.1\n", "1-1.0 1-1.1"), ("1e50 1\n", "1-1e50"), ("1e+05 07\n", "07-100000")]);
-    assert_refuses(&[(&body(|row, u, v| format!("{row},{u},{v}")), 1, "row numbers")]);
+    assert_refuses(&[(&body(|row, u, v| format!("{row},{u},{v}")), 1, "row number")]);
     assert_eq!(read(body(|row, _, _| format!("{row} {} {row}", row + 1))).graph.edge_count(), 20);
 }
 
@@ -134,13 +125,14 @@ fn the_columns_of_a_matrix_from_r_are_its_rows() {
         (&matrix("X9,X1,X2,X5", ["9", "1", "2", "5"]), "1-9:1 2-5:2"),
         (&matrix(",Ann.Lee,Bo,Cy.Wu,Di", ["Ann Lee", "Bo", "Cy-Wu", "Di"]), "Ann Lee-Bo:1 Cy-Wu-Di:2"),
     ]);
-    assert_eq!(refusal("V1,V2,V3,V4\n1,1,0,0\n1,1,0,0\n0,0,1,1\n0,0,1,1\n").fault, Fault::Ambiguous);
+    assert_reads(&[("V1,V2,V3,V4\n1,1,0,0\n1,1,0,0\n0,0,1,1\n0,0,1,1\n", "V1-V2 V3-V4")]);
 }
 
 #[test]
 fn the_default_header_of_pandas_is_no_row_of_a_table() {
     for (kind, clean, header, cells, own_row) in [
         ("pairs", "source,target", "0,1", 2, "0,39"),
+        ("seeds", "source,target", "0,1", 2, "0,39"),
         ("scores", "source,target,score", "0,1,2", 3, "0,1,7"),
         ("labels", "node,label", "0,1", 2, "0,4"),
         ("features", "node,x,y", "0,1,2", 3, "0,4,4"),
@@ -152,17 +144,17 @@ fn the_default_header_of_pandas_is_no_row_of_a_table() {
         // The node 0 has a row of its own, so the first is not that.
         let whole = format!("{rows}{own_row}\n");
         assert_same(kind, &format!("{clean}\n{whole}"), &[format!("{header}\n{whole}")]);
-        let error = table(kind, &format!("{header}\n{rows}")).unwrap_err();
-        assert_eq!((error.fault, error.line), (Fault::Ambiguous, Some(1)), "{kind}");
 
-        // Here it is one: the table lists the nodes in order, or pandas did not write it.
-        let in_order: String = (0..20).map(|node| format!("{node},{}{tail}\n", second(node ^ 1))).collect();
-        assert_same(kind, &format!("{clean}\n{in_order}"), &[in_order]);
         let with_first = format!("{header}\n{rows}");
         assert_same(kind, &format!("{clean}\n{with_first}"), &[with_first.replace(',', " ")]);
+        match table(kind, &with_first) {
+            Ok(read) => {
+                assert!(kind != "seeds" && read == table(kind, &format!("{clean}\n{with_first}")).unwrap())
+            }
+            Err(error) => assert_eq!((kind, error.fault, error.line), ("seeds", Fault::Ambiguous, Some(1))),
+        }
     }
     for (kind, header, rows) in [
-        ("scores", "0,1,2", body(|_, u, v| format!("{u},{v},0.5"))),
         ("labels", "0,1", body(|_, u, _| format!("{u},red"))),
         ("features", "0,1,2,3", body(|_, u, _| format!("{u},1,0,1"))),
     ] {
@@ -172,9 +164,10 @@ fn the_default_header_of_pandas_is_no_row_of_a_table() {
 
 #[test]
 fn a_table_numbered_from_0_does_not_pass_for_a_header_over_nodes_from_1() {
-    let labels = |text: &str| read_labels(text.as_bytes(), &names(&["1", "2", "3"]), &Limits::default());
+    let labels =
+        |text: &str| read_labels(text.as_bytes(), None, &names(&["1", "2", "3"]), &Limits::default());
     assert_eq!(labels("0,1\n1,0\n2,0\n").unwrap_err().fault, Fault::UnknownNode);
-    assert_eq!(labels("0,1\n1,0\n2,0\n3,1\n").unwrap().len(), 3);
+    assert_eq!(labels("0,1\n1,0\n2,0\n3,1\n").unwrap().rows.len(), 3);
 }
 
 #[test]
@@ -205,7 +198,7 @@ fn row_numbers_are_no_nodes_of_a_table() {
         }
     }
     let mistyped = format!(",0,1\n{}20,nobody,0\n", body(|row, u, v| format!("{row},{u},{v}")));
-    assert_eq!(table("pairs", &mistyped).unwrap_err().line, Some(22));
+    assert_eq!(table("seeds", &mistyped).unwrap_err().line, Some(22));
     let features = body(|row, u, _| format!("{row},{u},0.5"));
     assert_eq!(table("features", &features).unwrap_err().fault, Fault::Ambiguous);
 }
@@ -231,14 +224,26 @@ fn tables_of_nodes_from_gephi_cytoscape_and_neo4j() {
 }
 
 #[test]
+fn a_frame_in_json_may_have_any_orientation() {
+    let files = [
+        r#"[{"From":"a","To":"b"},{"To":"c","From":"b","weight":2}]"#,
+        r#"[["a","b",null],["b","c",2]]"#,
+        r#"{"source":{"0":"a","1":"b"},"target":{"0":"b","1":"c"},"weight":{"0":null,"1":2}}"#,
+        r#"{"source":["a","b"],"target":["b","c"],"weight":[NaN,2]}"#,
+        r#"{"columns":["source","target","weight"],"index":[0,1],"data":[["a","b",1],["b","c",2]]}"#,
+        r#"{"schema":{},"data":[{"index":0,"src":"a","dst":"b","w":1},{"index":1,"src":"b","dst":"c","w":2}]}"#,
+        r#"{"a":{"a":0,"b":1,"c":0},"b":{"a":1,"b":0,"c":2},"c":{"a":0,"b":2,"c":0}}"#,
+    ];
+    assert_reads(&files.map(|file| (file, "a-b:1 b-c:2")));
+}
+
+#[test]
 fn other_exports_are_refused_by_name() {
     for (file, words) in [
-        (&br#"{"source":{"0":1},"target":{"0":2}}"#[..], "orient"),
-        (br#"{"columns":["source","target"],"index":[0],"data":[[1,2]]}"#, "orient"),
-        (b"\"_id\",\"_labels\",\"_start\",\"_end\",\"_type\"\n", "Neo4j"),
-        (b"\x93NUMPY\x01\0", "NumPy"),
+        (&b"\"_id\",\"_labels\",\"_start\",\"_end\",\"_type\"\n"[..], "Neo4j"),
+        (b"@prefix a: <http://example.org/> .\n", "Turtle"),
+        (b"\xd0\xcf\x11\xe0", ".xls"),
     ] {
         assert!(refusal(file).message.contains(words), "{}", refusal(file));
     }
-    assert!(table("pairs", "PK\x03\x04").unwrap_err().message.contains("workbook"));
 }

@@ -1,10 +1,10 @@
 //! Seeded mutations of every sample. `ITERALIGN_FUZZ_ROUNDS` makes the run longer.
 
 use iteralign::formats::tables::{read_features, read_labels, read_pairs, read_scores};
-use iteralign::formats::{FORMAT_NAMES, Hints, Limits, read_graph};
+use iteralign::formats::{FORMAT_NAMES, Hints, read_graph};
 use iteralign::graph::{Names, codec};
 
-use crate::{read, samples};
+use crate::{limits, read, samples};
 
 const PIECES: &[&str] = &[
     "\n",
@@ -86,24 +86,31 @@ fn mutate(file: &mut Vec<u8>, seeds: &[Vec<u8>], random: &mut fastrand::Rng) {
 }
 
 fn random_hints(random: &mut fastrand::Rng) -> Hints {
-    let mut pick = |words: &[&str]| words.get(random.usize(..3 * words.len())).map(|word| word.to_string());
-    Hints {
-        format: pick(FORMAT_NAMES),
-        directed: pick(&["true", "false"]).map(|word| word == "true"),
-        header: pick(&["true", "false"]).map(|word| word == "true"),
-        source_column: pick(&["1", "3", "source"]),
-        target_column: pick(&["1", "2", "0"]),
-        weight_column: pick(&["3", "none", "weight"]),
-    }
+    let choices: [(_, &[_]); 10] = [
+        ("format", FORMAT_NAMES),
+        ("name", &["a.sif", "a.nt", "a.tsv", "a.edges"]),
+        ("directed", &["true", "false"]),
+        ("header", &["true", "false"]),
+        ("source_column", &["1", "3", "source"]),
+        ("target_column", &["1", "2", "0"]),
+        ("weight_column", &["3", "none", "weight"]),
+        ("type_column", &["2", "none", "kind"]),
+        ("name_attribute", &["id", "name"]),
+        ("sheet", &["1", "2"]),
+    ];
+    let pick = |(field, words): &(&str, &[&str])| {
+        Some(format!("{field}={}&", words.get(random.usize(..4 * words.len()))?))
+    };
+    crate::hints(&choices.iter().filter_map(pick).collect::<String>())
 }
 
 fn check(file: &[u8], hints: &Hints, names: &Names) {
-    let limits = Limits { bytes: 1 << 20, nodes: 1000, edges: 1000, ..Limits::default() };
+    let limits = limits(|most| (most.bytes, most.nodes, most.edges) = (1 << 20, 1000, 1000));
     let mut errors = vec![
-        read_pairs(file, names, names, &limits).err(),
-        read_scores(file, names, names, &limits).err(),
-        read_labels(file, names, &limits).err(),
-        read_features(file, names, &limits).err(),
+        read_pairs(file, None, names, names, &limits).err(),
+        read_scores(file, None, names, names, &limits).err(),
+        read_labels(file, None, names, &limits).err(),
+        read_features(file, None, names, &limits).err(),
     ];
     match read_graph(file, hints, &limits) {
         Ok(reading) => {

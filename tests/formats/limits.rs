@@ -2,7 +2,7 @@
 
 use iteralign::formats::{Fault, Hints, Limits, read_graph};
 
-use crate::{gzip, refusal, samples};
+use crate::{gzip, limits, refusal, samples};
 
 fn fault(file: impl AsRef<[u8]>, limits: Limits) -> Option<Fault> {
     read_graph(file.as_ref(), &Hints::default(), &limits).err().map(|error| error.fault)
@@ -10,22 +10,21 @@ fn fault(file: impl AsRef<[u8]>, limits: Limits) -> Option<Fault> {
 
 #[test]
 fn every_format_keeps_to_the_limits() {
-    let usual = Limits::default();
     for file in samples::all() {
         let shown = String::from_utf8_lossy(&file);
-        assert_eq!(fault(&file, Limits { nodes: 4, edges: 8, ..usual }), None, "{shown}");
+        assert_eq!(fault(&file, limits(|most| (most.nodes, most.edges) = (4, 8))), None, "{shown}");
         for limits in
-            [Limits { nodes: 3, ..usual }, Limits { edges: 3, ..usual }, Limits { name_bytes: 0, ..usual }]
+            [limits(|most| most.nodes = 3), limits(|most| most.edges = 3), limits(|most| most.name_bytes = 0)]
         {
             assert_eq!(fault(&file, limits), Some(Fault::OverLimit), "{limits:?} {shown}");
         }
-        assert_eq!(fault(gzip(&file), Limits { bytes: file.len() - 1, ..usual }), Some(Fault::TooLarge));
+        assert_eq!(fault(gzip(&file), limits(|most| most.bytes = file.len() - 1)), Some(Fault::TooLarge));
     }
 }
 
 #[test]
 fn what_is_packed_counts_at_its_full_size() {
-    let limits = Limits { bytes: 100_000, ..Limits::default() };
+    let limits = limits(|most| most.bytes = 100_000);
     let zeros = samples::npz("coo", &[("shape", "2,", &[4, 4]), ("data", "100000,", &vec![0; 100_000])]);
     for file in [gzip("a b\n".repeat(100_000)), zeros] {
         assert!(file.len() < limits.bytes);

@@ -15,6 +15,34 @@ use std::io::Write;
 use iteralign::formats::{Hints, Limits, ReadError, Reading, read_graph};
 use iteralign::graph::{Graph, OUTGOING};
 
+/// Hints as a query gives them, such as `header=true&name=a.csv`.
+fn hints(query: &str) -> Hints {
+    let mut hints = Hints::default();
+    for (field, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
+        let text = Some(value.to_owned());
+        match field {
+            "directed" => hints.directed = value.parse().ok(),
+            "header" => hints.header = value.parse().ok(),
+            "name" => hints.name = text,
+            "format" => hints.format = text,
+            "source_column" => hints.source_column = text,
+            "target_column" => hints.target_column = text,
+            "weight_column" => hints.weight_column = text,
+            "type_column" => hints.type_column = text,
+            "name_attribute" => hints.name_attribute = text,
+            "sheet" => hints.sheet = text,
+            _ => panic!("there is no hint {field}"),
+        }
+    }
+    hints
+}
+
+fn limits(change: impl FnOnce(&mut Limits)) -> Limits {
+    let mut limits = Limits::default();
+    change(&mut limits);
+    limits
+}
+
 fn try_read(bytes: impl AsRef<[u8]>, hints: &Hints) -> Result<Reading, ReadError> {
     read_graph(bytes.as_ref(), hints, &Limits::default())
 }

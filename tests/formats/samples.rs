@@ -14,7 +14,7 @@ pub const TEXTS: &[(&str, &str)] = &[
     ("edgelist", "Weight;Target;Source\n\"1,5\";2;1\n2;3;1\n1;3;2\n4;4;3\n"),
     (
         "edgelist",
-        "1 2 {'weight': 1.5, 'kind': 'a b'}\n1 3 {'weight': np.int64(2)}\n2 3 {}\n3 4 {'weight': 4}\n",
+        "1 2 {'weight': 1.5, 'note': 'a, b'}\n1 3 {'weight': np.int64(2)}\n2 3 {}\n3 4 {'weight': 4}\n",
     ),
     ("adjacency", ",1,2,3,4\n1,0,1.5,2,\n2,1.5,0,1,\n3,2,1,0,4\n4,,,4,0\n"),
     ("mtx", "%%MatrixMarket matrix coordinate real symmetric\n%\n4 4 4\n2 1 1.5\n3 1 2\n3 2 1\n4 3 4\n"),

@@ -1,11 +1,9 @@
 //! Tables of pairs, scores, labels and features, and the exports that feed them.
 
 use iteralign::formats::export::{Cell, RowFormat, write_header, write_row};
-use iteralign::formats::tables::{
-    match_feature_columns, read_features, read_labels, read_pairs, read_scores,
-};
+use iteralign::formats::tables::{read_features, read_labels, read_pairs, read_scores, read_seeds};
 use iteralign::formats::{Fault, Limits, ReadError};
-use iteralign::graph::{Features, Graph, Names};
+use iteralign::graph::{Attributes, Graph, Names, Values};
 
 use crate::{gzip, utf16};
 
@@ -14,7 +12,18 @@ pub fn names(names: &[&str]) -> Names {
 }
 
 fn pairs(table: impl AsRef<[u8]>) -> Result<Vec<(u32, u32)>, ReadError> {
-    read_pairs(table.as_ref(), &names(&["a", "b", "c"]), &names(&["x", "y", "z"]), &Limits::default())
+    let (source, target) = (names(&["a", "b", "c"]), names(&["x", "y", "z"]));
+    Ok(read_seeds(table.as_ref(), None, &source, &target, &Limits::default())?.rows)
+}
+
+/// Each column as its values with commas between them. Texts are in quotes.
+pub fn values(attributes: Attributes) -> Vec<String> {
+    let cells = |values: &Values| match values {
+        Values::Numbers(numbers) => numbers.iter().map(f64::to_string).collect::<Vec<_>>(),
+        Values::Texts(texts) => texts.iter().map(|text| format!("'{text}'")).collect(),
+        _ => unreachable!(),
+    };
+    attributes.columns.iter().map(|column| cells(&column.values).join(",")).collect()
 }
 
 #[test]
@@ -47,7 +56,7 @@ fn pairs_as_people_and_jobs_write_them() {
 fn a_bad_pair_is_an_error_that_names_its_row() {
     for (table, fault, line) in [
         ("a,x\nb,nobody\n", Fault::UnknownNode, 2),
-        ("nobody,nothing\nb,x\n", Fault::UnknownNode, 1),
+        ("n1,n5\nb,x\n", Fault::UnknownNode, 1),
         ("source,target\n\nx,a\n", Fault::UnknownNode, 3),
         ("a,x\nb,y\na,z\n", Fault::Contradiction, 3),
         ("a,x\nb", Fault::Malformed, 2),
@@ -63,15 +72,17 @@ fn a_bad_pair_is_an_error_that_names_its_row() {
 fn an_accent_may_be_composed_in_one_file_and_not_in_the_other() {
     let (source, target) = (names(&["Zoë"]), names(&["Zoe\u{308}"]));
     assert_eq!(
-        read_pairs("Zoe\u{308},Zoë".as_bytes(), &source, &target, &Limits::default()).unwrap(),
+        read_pairs("Zoe\u{308},Zoë".as_bytes(), None, &source, &target, &Limits::default()).unwrap().rows,
         [(0, 0)]
     );
 }
 
 #[test]
 fn scores_also_from_blast() {
-    let scores =
-        |table: &str| read_scores(table.as_bytes(), &names(&["a", "b"]), &names(&["x"]), &Limits::default());
+    let scores = |table: &str| {
+        read_scores(table.as_bytes(), None, &names(&["a", "b"]), &names(&["x"]), &Limits::default())
+            .map(|table| table.rows)
+    };
     let hit = |query, bits| format!("{query}\tx\t98.5\t100\t1\t0\t1\t100\t1\t100\t1e-50\t{bits}\n");
     let blast = format!("# BLASTP\n# 3 hits found\n{}{}{}", hit("b", 7.0), hit("a", 1.0), hit("a", 2.5));
     for table in [
@@ -90,7 +101,7 @@ fn scores_also_from_blast() {
 #[test]
 fn labels_and_features() {
     let (nodes, limits) = (names(&["1", "2"]), Limits::default());
-    let labels = |table: &str| read_labels(table.as_bytes(), &nodes, &limits);
+    let labels = |table: &str| read_labels(table.as_bytes(), None, &nodes, &limits).map(|table| table.rows);
     for table in
         ["1,motor neuron\n2,7\n", "Class\tNode\nmotor neuron\t1\n7\t2", r#"[["1","motor neuron"],[2,7]]"#]
     {
@@ -98,8 +109,9 @@ fn labels_and_features() {
     }
     assert_eq!(labels("1,a\n1,b\n").unwrap_err().fault, Fault::Contradiction);
 
-    let features = |table: &str| read_features(table.as_bytes(), &nodes, &limits).map(|table| table.features);
-    let wanted = Features { width: 2, nodes: vec![1, 0], values: vec![0.5, 1.0, -3.0, 4.0] };
+    let features =
+        |table: &str| read_features(table.as_bytes(), None, &nodes, &limits).map(|table| values(table.rows));
+    let wanted = ["-3,0.5", "4,1"];
     for table in [
         "2 0.5 1\n1 -3 4",
         "2 0,5 1\n1 -3 4,0",
@@ -109,21 +121,9 @@ fn labels_and_features() {
     ] {
         assert_eq!(features(table).unwrap(), wanted, "{table}");
     }
-    assert_eq!(features("9 1 2\n1 3 4").unwrap_err().fault, Fault::UnknownNode);
+    assert_eq!(features("9 1 2\n8 3 4").unwrap_err().fault, Fault::UnknownNode);
     assert_eq!(features("[[1,1,2],[2,3]]").unwrap_err().line, Some(2));
-    assert_eq!(features("1 1 2\n1 3 4").unwrap_err().fault, Fault::Contradiction);
-}
-
-#[test]
-fn feature_columns_go_by_name_where_both_tables_have_the_same_names() {
-    let table = |text: &str| read_features(text.as_bytes(), &names(&["a"]), &Limits::default()).unwrap();
-    for target in ["Z,node,X,y\n3,a,1,2", "node,x,p,other\na,1,2,3", ",gene_name,x,y,z\n0,a,1,2,3", "a,1,2,3"]
-    {
-        let [source, target] = match_feature_columns([table("node,x,y,z\na,1,2,3"), table(target)]).unwrap();
-        assert_eq!(source, target);
-    }
-    let crossed = match_feature_columns([table("node,x,y,z\na,1,2,3"), table("node,y,x,other\na,2,1,3")]);
-    assert_eq!(crossed.unwrap_err().fault, Fault::Ambiguous);
+    assert_eq!(features("node x y\n1 1 2\n1 3 4").unwrap_err().fault, Fault::Contradiction);
 }
 
 const COLUMNS: [&str; 4] = ["source", "target", "confidence", "iteration"];
@@ -162,7 +162,8 @@ fn every_name_survives_an_export_and_none_is_a_formula() {
         let nodes = names(&list.iter().map(String::as_str).collect::<Vec<_>>());
         let wanted: Vec<_> = (0..nodes.len() as u32).map(|node| (node, node)).collect();
         for format in [RowFormat::Csv, RowFormat::Ndjson] {
-            let read = read_pairs(&export(format, nodes.iter()), &nodes, &nodes, &Limits::default());
+            let read = read_seeds(&export(format, nodes.iter()), None, &nodes, &nodes, &Limits::default())
+                .map(|table| table.rows);
             assert_eq!(read.map_err(|error| error.to_string()).as_ref(), Ok(&wanted), "{list:?}");
         }
         for row in csv::Reader::from_reader(&export(RowFormat::Csv, nodes.iter())[..]).records() {

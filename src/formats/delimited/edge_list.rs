@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::layout::{Layout, is_marked_name};
+use super::layout::Layout;
 use super::rows::{BLANKS, Row, Rows};
+use super::sample::is_marked_name;
 use super::tokens::{self, Tokens};
-use crate::formats::builder::{Builder, Way};
+use crate::formats::builder::Builder;
+use crate::formats::edge_data::EdgeData;
+use crate::formats::edges::Way;
 use crate::formats::error::{Result, malformed};
-use crate::formats::weights::EdgeWeight;
 use crate::formats::{Hints, Limits};
 use crate::graph::{map_shares, share_count};
 
@@ -25,7 +27,7 @@ pub fn read(text: &str, layout: &Layout, builder: &mut Builder) -> Result<()> {
     let has_marked_name = |stretch: &Stretch| stretch.tokens.text_names().iter().any(is_marked_name);
     if comments > 0 && !layout.marked_names && stretches.iter().any(has_marked_name) {
         drop(stretches);
-        return read(text, &Layout { marked_names: true, ..*layout }, builder);
+        return read(text, &Layout { marked_names: true, ..layout.clone() }, builder);
     }
     if comments > 0 {
         builder.note(format!("Lines that start with # or % and were skipped as comments: {comments}."));
@@ -41,7 +43,7 @@ pub fn read(text: &str, layout: &Layout, builder: &mut Builder) -> Result<()> {
         );
         return Err(malformed(message).at_end(text));
     }
-    if layout.preamble.way == Way::Directed {
+    if layout.preamble.directed || layout.columns.are_triples {
         builder.edges.set_way(Way::Directed);
         builder.undirected_if_symmetric = true;
     }
@@ -92,6 +94,10 @@ impl<'a> Reader<'a> {
             && !layout.preamble.bipartite
             && self.limits.name_bytes >= 8;
         let (mut tokens, mut comments) = (Tokens::new(self.text.len()), 0);
+        let mut data = EdgeData::default();
+        for (rank, (_, title)) in layout.columns.types.iter().enumerate() {
+            tokens.edges.types.column(rank, title);
+        }
         let (mut rows, mut row) = (Rows::new(self.text, layout.separator, range.start), Row::default());
         loop {
             if numbers_only {
@@ -107,7 +113,7 @@ impl<'a> Reader<'a> {
             }
             rows.read(&mut row)?;
             if !row.cells.is_empty() {
-                self.add(&mut row, &mut tokens).map_err(|error| error.at(self.text, row.start))?;
+                self.add(&mut row, &mut data, &mut tokens).map_err(|error| error.at(self.text, row.start))?;
             }
         }
         tokens.flush();
@@ -138,18 +144,23 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn add(&self, row: &mut Row<'a>, tokens: &mut Tokens<'a>) -> Result<()> {
+    fn add(&self, row: &mut Row<'a>, data: &mut EdgeData, tokens: &mut Tokens<'a>) -> Result<()> {
         let layout = self.layout;
-        row.check_width(layout.width)?;
-        let weight = match (layout.columns.weight, layout.attribute_column) {
-            (Some(column), _) => layout.decimals.parse(row.cell(column)).map(Some),
-            (None, Some(column)) => self.weight_in_dictionary(row.cell(column)),
-            (None, None) => Ok(None),
-        };
-        let weight = weight.map_err(|error| error.about("weight_column"))?;
-        let way =
-            layout.way_column.and_then(|column| Way::from_word(row.cell(column))).unwrap_or(Way::Unstated);
-        tokens.edges.push([0, 0], weight, way);
+        // A row may lack its last cell, as networkx leaves out a missing weight.
+        if row.cells.len() + 1 != layout.width || layout.columns.ends.contains(&row.cells.len()) {
+            row.check_width(layout.width)?;
+        }
+        let weight = layout.columns.weight.map_or(Ok(None), |column| layout.decimals.parse(row.cell(column)));
+        data.reset(weight.map_err(|error| error.about("weight_column"))?);
+        for (place, &(column, _)) in layout.columns.types.iter().enumerate() {
+            data.offer_type(place, row.cell(column), &mut tokens.edges.types);
+        }
+        if layout.has_dictionaries {
+            for (key, value) in dictionary(row.cell(2))? {
+                data.offer(key, value, &mut tokens.edges.types, self.hints)?;
+            }
+        }
+        tokens.edges.push_with([0, 0], data, Way::Unstated);
         for (end, column) in layout.columns.ends.into_iter().enumerate() {
             self.limits.check_name(row.cell(column))?;
             let mut name = std::mem::take(&mut row.cells[column]);
@@ -174,19 +185,33 @@ impl<'a> Reader<'a> {
             && Rows::new(rest, layout.separator, 0).read(&mut row).is_ok()
             && row.check_width(layout.width).is_ok()
     }
+}
 
-    /// The weight in a Python dictionary such as `{'weight': np.float64(2.5), 'kind': 'binds'}`.
-    fn weight_in_dictionary(&self, cell: &str) -> Result<Option<f32>> {
-        if !cell.starts_with('{') || !cell.ends_with('}') {
-            return Err(malformed("expected a dictionary in braces"));
+/// The keys and values of a Python dictionary such as `{'weight': np.float64(2.5), 'kind': 'binds, weakly'}`.
+fn dictionary(cell: &str) -> Result<impl Iterator<Item = (&str, &str)>> {
+    let inside =
+        cell.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).or(cell.is_empty().then_some(""));
+    let (mut quote, mut depth) = (None, 0);
+    let parts_entries = move |letter| {
+        match (quote, letter) {
+            (None, '\'' | '"') => quote = Some(letter),
+            (Some(open), _) if open == letter => quote = None,
+            (None, '(' | '[' | '{') => depth += 1,
+            (None, ')' | ']' | '}') => depth -= 1,
+            _ => {}
         }
-        let mut weight = EdgeWeight::new(self.hints);
-        for (key, value) in cell[1..cell.len() - 1].split(',').filter_map(|entry| entry.split_once(':')) {
-            let number = value.rsplit('(').next().unwrap_or(value).trim_matches([')', '\'', ' ']);
-            weight.offer(key.trim().trim_matches(['\'', '"']), number)?;
-        }
-        Ok(weight.value())
-    }
+        letter == ',' && quote.is_none() && depth == 0
+    };
+    let entries = inside.ok_or_else(|| malformed("expected a dictionary in braces"))?.split(parts_entries);
+    Ok(entries
+        .filter_map(|entry| entry.split_once(':'))
+        .map(|(key, value)| (unwrapped(key), unwrapped(value))))
+}
+
+fn unwrapped(value: &str) -> &str {
+    let from_numpy =
+        value.trim().strip_prefix("np.").and_then(|rest| rest.split_once('(')?.1.strip_suffix(')'));
+    from_numpy.unwrap_or(value.trim()).trim_matches(['\'', '"'])
 }
 
 /// The value and length of up to eight leading digits, unless they start with a needless zero.

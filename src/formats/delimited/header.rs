@@ -1,151 +1,162 @@
-//! Where an edge list's titles and header end and its edges begin.
+//! Where the titles and the header of an edge list or a table end, and its rows begin.
 
-use super::frame;
 use super::rows::{BLANKS, Row};
-use super::sample::{Sample, is_numeric};
-use crate::formats::Hints;
-use crate::formats::columns::{self, find_ends};
-use crate::formats::error::{Result, ambiguous};
-use crate::formats::numbers::is_number;
+use super::sample::{Sample, distinct, is_numeric};
+use crate::formats::columns::{self, are_placeholders};
+use crate::formats::error::Result;
+use crate::formats::numbers::{is_digits, is_missing, is_number, is_whole, truth_value};
 
 /// A header is looked for among this many rows.
 const MOST_TITLES: usize = 12;
 
 pub struct Header<'s, 'a> {
     pub names: Option<Vec<&'s str>>,
-    /// How many rows above the header were skipped.
+    /// How many rows above the header, or above the first row, were skipped.
     pub titles: usize,
     /// The sampled rows below it.
     pub body: &'s [Row<'a>],
-    /// The offset from which every line is an edge or a comment.
+    /// The offset from which every line is a row or a comment.
     pub body_start: usize,
 }
 
-pub fn find<'s, 'a>(sample: &'s Sample<'a>, hints: &Hints) -> Result<Header<'s, 'a>> {
-    let titles = count_titles(sample);
-    let body = &sample.rows[titles..];
-    let body_start = titles.checked_sub(1).map_or(Ok(0), |last| sample.after(&sample.rows[last]))?;
-    let body_start = if sample.text.starts_with("sep=") { body_start.max(5) } else { body_start };
-    let headless = Header { names: None, titles, body, body_start };
-    if hints.header == Some(false) {
-        return Ok(headless);
+impl<'s, 'a> Header<'s, 'a> {
+    /// A row is the header if `is_named` knows its names, or if it cannot be a row like the others.
+    pub fn find(
+        sample: &'s Sample<'a>,
+        has_header: Option<bool>,
+        is_named: impl Fn(&[&str]) -> bool,
+    ) -> Result<Self> {
+        let rows = &sample.rows;
+        let titles = if sample.is_rewritten && has_header.is_some() { 0 } else { count_titles(sample) };
+        let headless = Self::none(sample, titles)?;
+        if has_header == Some(false) || rows.is_empty() {
+            return Ok(headless);
+        }
+        for (index, row) in rows.iter().enumerate().take(MOST_TITLES) {
+            let names: Vec<_> = row.cells.iter().take(256).map(|cell| &**cell).collect();
+            // Further down, an edge may have such names by chance.
+            let tops_table = || {
+                rows[titles.min(index)..index].iter().all(|above| above.cells.len() != row.cells.len())
+                    || columns::find(&names, "source from src").is_some()
+                    || stands_out(row, &rows[index + 1..])
+            };
+            if row.cells.len() > 1 && is_named(&names) && tops_table() {
+                return Self::at(sample, index);
+            }
+        }
+        if let Some(names) = sample.marked.last().map(|row| unmarked(row, sample.separator))
+            && rows[0].check_width(names.len()).is_ok()
+            && is_named(&names)
+        {
+            return Ok(Self { names: Some(names), titles: 0, body: rows, body_start: rows[0].start });
+        }
+        match has_header.is_some() || stands_out(&rows[titles], &rows[titles + 1..]) {
+            true => Self::at(sample, titles),
+            false => Ok(headless),
+        }
     }
-    let at_row = |index: usize| {
-        let (row, body) = (&sample.rows[index], &sample.rows[index + 1..]);
-        let names = Some(names_over(sample.text, row, body));
-        Ok(Header { names, titles: index, body, body_start: sample.after(row)? })
-    };
-    let hinted = [&hints.source_column, &hints.target_column, &hints.weight_column];
-    let hinted: Vec<_> = hinted.into_iter().flatten().filter(|name| !is_number(name)).collect();
-    let named_by_hint = |row: &Row| {
-        let mut cells = row.cells.iter().map(|cell| cell.trim_start_matches(['#', '%', ' ']));
-        cells.any(|cell| hinted.iter().any(|name| name.eq_ignore_ascii_case(cell)))
-    };
 
-    if let Some(row) = sample.marked.last().filter(|_| titles == 0) {
-        let names = unmarked(row, sample.separator);
-        let fits = body.first().is_some_and(|first| first.check_width(names.len()).is_ok());
-        let next_is_header =
-            body.first().is_some_and(|row| find_ends(&row.cells).is_some() || named_by_hint(row));
-        if fits && !next_is_header && (find_ends(&names).is_some() || named_by_hint(row)) {
-            let body_start = body[0].start;
-            return Ok(Header { names: Some(names), titles, body, body_start });
-        }
+    /// No header, below so many titles.
+    pub fn none(sample: &'s Sample<'a>, titles: usize) -> Result<Self> {
+        let body_start =
+            titles.checked_sub(1).map_or(Ok(sample.start()), |last| sample.after(&sample.rows[last]))?;
+        Ok(Self { names: None, titles, body: &sample.rows[titles..], body_start })
     }
-    for (index, row) in sample.rows.iter().enumerate().take(MOST_TITLES) {
-        if named_by_hint(row) || is_known_header(sample, index, hints)? {
-            return at_row(index);
+
+    pub fn at(sample: &'s Sample<'a>, index: usize) -> Result<Self> {
+        let (row, body) = (&sample.rows[index], &sample.rows[index + 1..]);
+        let mut names: Vec<&str> = row.cells.iter().map(|cell| cell.trim()).collect();
+        // R leaves out the cell above its row names. Decimal commas in a CSV file also add a cell.
+        let is_quoted = |row: &Row| sample.text[row.start..].starts_with('"');
+        let has_row_names = sample.separator != b',' || counts_rows(body, 0) || body.iter().all(is_quoted);
+        if !body.is_empty()
+            && body.iter().all(|other| other.width == row.width + 1)
+            && has_row_names
+            && distinct(body, 0) == body.len()
+        {
+            names.insert(0, "");
         }
+        Ok(Self { names: Some(names), titles: index, body, body_start: sample.after(row)? })
     }
-    match body {
-        [first, rest @ ..] if hints.header == Some(true) || differs_in_kind(first, rest) => at_row(titles),
-        _ => Ok(headless),
+
+    /// How many leading columns are named as pandas and R name an index. Saving a frame that was read
+    /// from such a file adds another.
+    pub fn index_columns(&self) -> usize {
+        // R reads an empty name as X, which is also a coordinate.
+        let is_index = |&(name, column): &(&&str, usize)| {
+            is_index_name(name) || (["X", "X.1"].contains(name) && counts_rows(self.body, column))
+        };
+        self.names.iter().flatten().zip(0..).take_while(is_index).count()
     }
 }
 
-/// The header's cells. R leaves out the one above its row names.
-fn names_over<'s>(text: &str, row: &'s Row, body: &[Row]) -> Vec<&'s str> {
-    let mut names: Vec<&str> = row.cells.iter().map(|cell| cell.trim()).collect();
-    if frame::lacks_corner(text, row, body) {
-        names.insert(0, "");
-    }
-    names
+fn is_index_name(name: &str) -> bool {
+    ["", "index", "level_0", "...1"].contains(&name) || name.starts_with("Unnamed: ")
+}
+
+/// Whether a column holds 0, 1, 2 and so on, or the same from 1.
+pub fn counts_rows(body: &[Row], column: usize) -> bool {
+    (0..2).any(|first| body.iter().zip(first..).all(|(row, number)| row.cell(column) == number.to_string()))
+}
+
+/// Sorting and filtering a frame leave its row numbers out of order.
+pub fn may_number_rows(body: &[Row], column: usize) -> bool {
+    body.iter().all(|row| is_digits(row.cell(column))) && distinct(body, column) == body.len()
 }
 
 /// The cells of a line such as `#node1 node2` or `# FromNodeId ToNodeId`.
-pub fn unmarked<'s>(row: &'s Row, separator: u8) -> Vec<&'s str> {
-    let mut names: Vec<&str> =
-        row.cells.iter().map(|cell| cell.trim_start_matches(['#', '%', ' '])).collect();
-    if separator == BLANKS && names.first() == Some(&"") {
-        names.remove(0);
-    }
-    names
+fn unmarked<'s>(row: &'s Row, separator: u8) -> Vec<&'s str> {
+    let names = row.cells.iter().map(|cell| cell.trim_start_matches(['#', '%', ' ']));
+    names.skip_while(|name| separator == BLANKS && name.is_empty()).collect()
 }
 
-/// `node1,node2` is a header, unless the other rows have nodes like that.
-fn is_known_header(sample: &Sample, index: usize, hints: &Hints) -> Result<bool> {
-    let row = &sample.rows[index];
-    let Some(ends) = find_ends(&row.cells) else { return Ok(false) };
-    let below = &sample.rows[index + 1..];
-    let names_a_number = |column| !is_number(row.cell(column)) && is_numeric(below, column);
-    if hints.header == Some(true) || (0..row.cells.len().min(64)).any(names_a_number) {
-        return Ok(true);
-    }
-    fn stem(name: &str) -> &str {
-        name[..name.floor_char_boundary(80)].trim_end_matches(|last: char| last.is_ascii_digit())
-    }
-    let alike = |name: &str, cell: &str| stem(name) == stem(cell) || (name.len() == 1 && cell.len() == 1);
-    let has_like_node = |other: &&Row| {
-        other.start != row.start
-            && ends.iter().any(|&a| ends.iter().any(|&b| alike(row.cell(a), other.cell(b))))
-    };
-    match sample.rows.iter().find(has_like_node) {
-        None => Ok(true),
-        Some(_) if columns::find(&row.cells, &["source", "from", "src"]).is_none() || index > 0 => Ok(false),
-        Some(_) => {
-            let message = "this row looks like a header, but its cells also occur as nodes; set header=true if it is one, or set header=false";
-            Err(ambiguous("header", message).at(sample.text, row.start))
-        }
-    }
-}
-
-/// Words over numbers are a header, and so are `user_id,friend_id` and pandas's `0,1` over words.
-fn differs_in_kind(first: &Row, rest: &[Row]) -> bool {
-    let recurs = |cell: &str| rest.iter().any(|row| row.cell(0) == cell || row.cell(1) == cell);
-    let all = |column, numbers| rest.iter().all(|row| is_number(row.cell(column)) == numbers);
-    let over_numbers = |column| all(column, true);
-    let words = first.cells.iter().all(|cell| !is_number(cell));
-    if rest.is_empty() || first.cells.len() < 2 {
-        return false;
-    }
-    if frame::heads_an_index(first) {
+/// Words above a column of numbers, or the numbers that pandas calls columns by above cells of another kind.
+fn stands_out(row: &Row, below: &[Row]) -> bool {
+    let index = row.cells.iter().take_while(|cell| is_index_name(cell)).count();
+    if (index > 0 && row.counts_from(index)) || row.cells == ["", "0"] {
         return true;
     }
-    if first.counts_from_zero() {
-        return (all(0, false) && all(1, false)) || frame::has_column_of_another_kind(first, rest);
+    if below.is_empty() || row.cells.len() < 2 {
+        return false;
     }
-    // One column of numbers among the ends says little while there are few rows.
-    let first_telling = if rest.len() < 4 { 2 } else { 0 };
-    words
-        && !recurs(first.cell(0))
-        && !recurs(first.cell(1))
-        && ((over_numbers(0) && over_numbers(1))
-            || (first_telling..first.cells.len().min(64)).any(over_numbers)
-            || first.cells[..2].iter().all(|cell| columns::mentions_a_node(cell)))
+    if row.counts_from(0) {
+        let has_words =
+            |column| below.iter().all(|row| !is_number(row.cell(column)) && !is_missing(row.cell(column)));
+        let words = (0..row.cells.len()).filter(|&column| has_words(column)).count();
+        let has_fractions =
+            below.iter().any(|row| is_number(row.cell(0)) && !is_whole(row.cell(0).trim_start_matches('-')));
+        return row.cells.len() > 3 || has_fractions || words > usize::from(below.len() < 4);
+    }
+    let is_word = |cell: &str| !is_number(cell) && truth_value(cell).is_none();
+    let heads_numbers = |column| !is_missing(row.cell(column)) && is_numeric(below, column);
+    row.cells.iter().all(|cell| is_word(cell))
+        && ((0..row.cells.len().min(64)).any(heads_numbers)
+            || (row.cells.len() > 2 && are_placeholders(&row.cells)))
 }
 
-/// Leading rows that cannot be edges: words alone above numbers, or rows of another width above an empty one.
-fn count_titles(sample: &Sample) -> usize {
-    let Some(last) = sample.rows.get(sample.rows.len() * 3 / 4) else { return 0 };
+/// Leading rows that cannot belong to the table: those of another length above an empty line, and those
+/// far shorter than rows of numbers.
+pub fn count_titles(sample: &Sample) -> usize {
+    let Some(usual) = sample.rows.get(sample.rows.len() * 3 / 4) else { return 0 };
     let gap_below = |index: usize| {
         let end = sample.after(&sample.rows[index]).unwrap_or_default().saturating_sub(1);
         let gap = sample.text.get(end..sample.rows[index + 1].start).unwrap_or_default();
         gap.matches('\n').count().max(gap.matches('\r').count()) > 1
     };
-    let odd = |row: &Row| !is_number(row.cell(0)) && (row.cells.len() == 1 || row.width != last.width);
+    let is_short =
+        |row: &Row| (row.cells.len() == 1 && usual.cells.len() > 1) || row.cells.len() + 1 < usual.width / 2;
+    let is_odd = |row: &Row| is_short(row) || (!is_number(row.cell(0)) && row.width != usual.width);
     let odd =
-        sample.rows.iter().take(MOST_TITLES).take_while(|row| row.start < last.start && odd(row)).count();
-    let prose = |row: &Row| row.cells.len() == 1 && is_number(last.cell(0));
-    let is_block = |&count: &usize| gap_below(count - 1) || sample.rows[..count].iter().all(prose);
-    (1..=odd).rev().find(is_block).unwrap_or(0)
+        sample.rows.iter().take(MOST_TITLES).take_while(|row| row.start < usual.start && is_odd(row)).count();
+    let has_numbers = usual.cells.iter().any(|cell| is_number(cell));
+    let is_prose = |row: &Row| {
+        (is_short(row)
+            && (has_numbers || row.width > 1 || row.cell(0).contains(' '))
+            && !(row.width > 1 && row.width == usual.width && is_number(row.cell(0))))
+            || (is_number(usual.cell(0)) && row.width > usual.width + 1)
+    };
+    (1..=odd)
+        .rev()
+        .find(|&count| gap_below(count - 1) || sample.rows[..count].iter().all(is_prose))
+        .unwrap_or(0)
 }

@@ -6,8 +6,7 @@
 use std::borrow::Cow;
 
 use crate::formats::error::{Result, malformed, over_limit};
-
-const MOST_CELLS: usize = 1 << 20;
+use crate::formats::sheet::MOST_CELLS;
 
 /// The separator that stands for any run of spaces and tabs.
 pub const BLANKS: u8 = b' ';
@@ -28,12 +27,8 @@ impl Row<'_> {
         self.cells.get(column).map_or("", |cell| cell)
     }
 
-    /// Whether the cells are 0, 1 and so on, as pandas calls columns that have no names.
-    pub fn counts_from_zero(&self) -> bool {
-        self.counts_from_zero_at(0)
-    }
-
-    pub fn counts_from_zero_at(&self, column: usize) -> bool {
+    /// Whether the cells from this column on are 0, 1 and so on, as pandas calls columns that have no names.
+    pub fn counts_from(&self, column: usize) -> bool {
         let cells = self.cells.get(column..).unwrap_or_default();
         cells.len() > 1 && cells.iter().zip(0..).all(|(cell, place)| *cell == place.to_string())
     }
@@ -102,7 +97,7 @@ impl<'a> Rows<'a> {
         loop {
             let (cell, end) = match self.byte(at) {
                 b'"' => self.quoted(at).map_err(|error| error.at(self.text, at))?,
-                b'{' | b'#' if row.cells.len() >= 2 => self.tail(at),
+                b'{' | b'#' if row.cells.len() >= 2 => self.tail(at, row.cells.len()),
                 _ => self.bare(at),
             };
             row.cells.push(cell);
@@ -136,10 +131,12 @@ impl<'a> Rows<'a> {
     }
 
     /// After an edge's ends, networkx's `{'weight': 2}` and a remark each run to the end of the line.
-    fn tail(&self, start: usize) -> (Cow<'a, str>, usize) {
+    fn tail(&self, start: usize, cells: usize) -> (Cow<'a, str>, usize) {
         let rest = || (&self.text[start..self.line_end(start)], self.line_end(start));
         match (self.byte(start), self.byte(start + 1)) {
-            (b'{', b'\'' | b'"') => (Cow::Borrowed(rest().0.trim_ascii_end()), rest().1),
+            (b'{', b'\'' | b'"') if cells == 2 && rest().0.trim_ascii_end().ends_with('}') => {
+                (Cow::Borrowed(rest().0.trim_ascii_end()), rest().1)
+            }
             (b'#', b' ') if self.separator == BLANKS => (Cow::Borrowed(""), rest().1),
             _ => self.bare(start),
         }

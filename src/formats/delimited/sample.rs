@@ -1,10 +1,13 @@
 //! The first rows of a delimited file, under the separator that fits them.
 
+use std::collections::HashSet;
+
 use super::rows::{BLANKS, Row, Rows};
 use crate::formats::columns::find_ends;
 use crate::formats::error::{ReadError, Result, malformed};
 use crate::formats::input::{after_keyword, lines};
-use crate::formats::numbers::{Decimals, is_digits, is_number};
+use crate::formats::numbers::{Decimals, is_digits, is_missing, is_number};
+use crate::formats::sheet::Sheet;
 
 /// Where several would do, the rarer character is the likelier separator.
 pub const SEPARATORS: [u8; 5] = [b'\t', b';', b',', BLANKS, b'|'];
@@ -24,14 +27,21 @@ pub struct Sample<'a> {
     pub marked: Vec<Row<'a>>,
     /// Whether `rows` are all that the file has.
     pub complete: bool,
+    /// Whether the text was rewritten from a format that has no comments.
+    pub is_rewritten: bool,
     /// What cut the sample short.
     error: Option<ReadError>,
 }
 
 impl<'a> Sample<'a> {
-    pub fn take(text: &'a str) -> Result<Self> {
+    pub fn take(sheet: &'a Sheet) -> Result<Self> {
+        let text = &*sheet.text;
+        if sheet.origin.is_some() {
+            return Ok(Self { is_rewritten: true, ..Self::under(text, b',') });
+        }
         let samples: Vec<_> = SEPARATORS.iter().map(|&separator| Self::under(text, separator)).collect();
-        let stated = stated_separator(text);
+        let stated = stated_separator(text)
+            .or(sheet.separator.filter(|_| samples[0].rows.iter().all(|row| row.width > 1)));
         let fits = |sample: &Self| sample.splits_most_rows() && !sample.cuts_across_blanks();
         let chosen = (samples.iter().position(|sample| Some(sample.separator) == stated))
             .or_else(|| samples.iter().position(|sample| fits(sample) && sample.has_known_header()))
@@ -46,8 +56,15 @@ impl<'a> Sample<'a> {
     }
 
     pub fn under(text: &'a str, separator: u8) -> Self {
-        let mut sample =
-            Self { text, separator, rows: Vec::new(), marked: Vec::new(), complete: false, error: None };
+        let mut sample = Self {
+            text,
+            separator,
+            rows: Vec::new(),
+            marked: Vec::new(),
+            complete: false,
+            is_rewritten: false,
+            error: None,
+        };
         let mut reader = Rows::new(text, separator, 0);
         if stated_separator(text).is_some() {
             reader.skip_line();
@@ -72,17 +89,34 @@ impl<'a> Sample<'a> {
             }
         }
         sample.complete = text.get(reader.position..).is_none_or(|rest| rest.trim_ascii_start().is_empty());
+        let only_marks = sample.rows.is_empty();
         for line in marks {
             if Rows::new(&text[..line.end], separator, line.start).read(&mut row).is_ok() {
                 sample.marked.push(row.clone());
             }
         }
+        // With nothing else in the file, lines such as `#rust,#go` are its rows.
+        let is_row = |row: &Row| row.cells.len() > 1 && is_marked_name(row.cell(0));
+        if only_marks && sample.marked.iter().all(is_row) {
+            sample.rows = std::mem::take(&mut sample.marked);
+        }
         sample
     }
 
-    /// Whether pandas may have written the file, which has no comments and seldom parts cells by blanks.
-    pub fn may_be_from_pandas(&self) -> bool {
-        self.separator != BLANKS && self.marked.is_empty()
+    /// Adds the row at this offset, if it is unlike all that were sampled, and returns whether it was.
+    pub fn include(&mut self, offset: usize) -> bool {
+        let mut row = Row::default();
+        let is_new = self.text.is_char_boundary(offset)
+            && self.rows.last().is_some_and(|last| last.start < offset)
+            && self.reader(offset).read(&mut row).is_ok()
+            && self.rows.iter().all(|other| other.cells.len() != row.cells.len());
+        self.rows.extend(is_new.then_some(row));
+        is_new
+    }
+
+    /// Where the first line after Excel's `sep=` starts.
+    pub fn start(&self) -> usize {
+        if stated_separator(self.text).is_some() { self.text.find('=').map_or(0, |at| at + 2) } else { 0 }
     }
 
     pub fn reader(&self, position: usize) -> Rows<'a> {
@@ -113,8 +147,7 @@ impl<'a> Sample<'a> {
 
     /// A broken row must not change the separator, and titles come first, so the later rows vote.
     fn splits_most_rows(&self) -> bool {
-        let later = &self.rows[self.rows.len().saturating_sub(1) / 2..];
-        let voters = if later.is_empty() { &self.marked } else { later };
+        let voters = &self.rows[self.rows.len().saturating_sub(1) / 2..];
         !voters.is_empty() && 2 * voters.iter().filter(|row| row.width > 1).count() >= voters.len()
     }
 
@@ -156,9 +189,17 @@ impl<'a> Sample<'a> {
 
 /// Whether at least half of the cells that a column has are numbers. The rest are then errors.
 pub fn is_numeric(rows: &[Row], column: usize) -> bool {
-    let cells = || rows.iter().map(|row| row.cell(column)).filter(|cell| !cell.is_empty());
+    let cells = || rows.iter().map(|row| row.cell(column)).filter(|cell| !is_missing(cell));
     let numbers = cells().filter(|cell| is_number(cell)).count();
     numbers > 0 && 2 * numbers >= cells().count()
+}
+
+pub fn distinct(rows: &[Row], column: usize) -> usize {
+    rows.iter().map(|row| row.cell(column)).collect::<HashSet<_>>().len()
+}
+
+pub fn is_marked_name(cell: &str) -> bool {
+    cell.strip_prefix(['#', '%']).is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
 }
 
 /// Excel's first line, `sep=;`.

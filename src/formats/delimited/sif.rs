@@ -2,74 +2,70 @@
 
 use std::collections::HashSet;
 
-use super::rows::{BLANKS, Row};
-use super::sample::{Sample, is_numeric};
-use crate::formats::builder::{Builder, Way};
-use crate::formats::error::{Result, malformed};
+use super::rows::BLANKS;
+use super::sample::Sample;
+use crate::formats::builder::Builder;
+use crate::formats::columns::{find_ends, rank};
+use crate::formats::edge_data::EdgeData;
+use crate::formats::edges::Way;
+use crate::formats::error::{Result, ambiguous};
 use crate::formats::input::lines;
+use crate::formats::numbers::is_number;
 
-const USUAL_KINDS: &[&str] = &[
-    "pp",
-    "pd",
-    "pr",
-    "rc",
-    "cr",
-    "gl",
-    "pm",
-    "mp",
-    "interacts",
-    "interacts with",
-    "interacts-with",
-    "--",
-    "->",
-];
+const USUAL_KINDS: &str = "pp pd pr rc cr gl pm mp interacts interacts-with -- ->";
 
-/// Whether the second column holds kinds of interaction, and the others nodes.
+/// Whether a file with no telling extension has Cytoscape's usual kinds in its second column, or rows of
+/// several lengths with words there that are no nodes.
 pub fn recognise(sample: &Sample) -> bool {
-    let separator = separator(sample.text);
-    let own;
-    let rows = match sample.separator {
-        found if found == separator => &sample.rows,
-        b'\t' | BLANKS => {
-            own = Sample::under(sample.text, separator);
-            &own.rows
-        }
-        _ => return false,
-    };
-    let edges: Vec<&Row> = rows.iter().filter(|row| row.cells.len() > 1).collect();
-    if edges.is_empty() || 2 * edges.iter().filter(|row| row.cells.len() == 2).count() >= edges.len() {
-        return false;
-    }
-    let [sources, kinds] =
-        [0, 1].map(|column| edges.iter().map(|row| row.cell(column)).collect::<HashSet<_>>());
-    let targets: HashSet<&str> = edges.iter().flat_map(|row| &row.cells[2..]).map(|cell| &**cell).collect();
-    let apart = kinds.is_disjoint(&sources) && kinds.is_disjoint(&targets) && !is_numeric(rows, 1);
-    apart
-        && (kinds.iter().all(|kind| USUAL_KINDS.contains(kind))
-            // Numbers in the third column may be ratings that happen to equal some ids.
-|| (!sources.is_disjoint(&targets) && (!is_numeric(rows, 2) || kinds.len() <= (targets.len() / 8).max(1)))
-            || (!is_numeric(rows, 2) && 4 * kinds.len() <= targets.len()))
+    let own = Sample::under(sample.text, separator(&sample.text[..sample.text.floor_char_boundary(1 << 20)]));
+    let rows = if own.separator == sample.separator { &sample.rows } else { &own.rows };
+    let edges: Vec<_> = rows.iter().filter(|row| row.cells.len() > 2).collect();
+    let kinds: HashSet<_> = edges.iter().map(|row| row.cell(1)).collect();
+    let is_kind = |cell: &str| kinds.contains(cell);
+    [b'\t', BLANKS].contains(&sample.separator)
+        && edges.len() > rows.iter().filter(|row| row.cells.len() == 2).count()
+        && !edges.iter().any(|row| is_kind(row.cell(0)) || row.cells[2..].iter().any(|cell| is_kind(cell)))
+        && (kinds.iter().all(|kind| rank(USUAL_KINDS, &kind.replace(' ', "-")).is_some())
+            || (rows.iter().any(|row| ![2, 3].contains(&row.cells.len()))
+                && rows.iter().any(|row| row.cells.len() == 3)
+                && edges.iter().any(|row| edges.iter().any(|other| row.cell(0) == other.cell(2)))
+                && !kinds.iter().any(|kind| is_number(kind))))
 }
 
 pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
     builder.note("Each row is a node, a kind of interaction, and the nodes that it interacts with.");
-    let tabs = separator(text) == b'\t';
-    let mut read_line = |line: &str| {
-        let cells = line.split(if tabs { '\t' } else { ' ' }).map(str::trim_ascii);
-        let mut cells = cells.filter(|cell| !cell.is_empty()).map(unquoted);
-        let source = builder.node(cells.next().unwrap_or_default())?;
-        let (kind, mut targets) = (cells.next(), cells.peekable());
-        if kind.is_some() && targets.peek().is_none() {
-            return Err(malformed("this interaction has no target"));
-        }
-        targets.try_for_each(|target| {
-            let target = builder.node(target)?;
-            builder.edge([source, target], None, Way::Unstated)
-        })
-    };
-    lines(text)
-        .filter(|line| !line.starts_with("# "))
-        .try_for_each(|line| read_line(line).map_err(|error| error.within(text, line)))
+    let (separator, column) = (char::from(separator(text)), builder.edges.types.column(0, "interaction"));
+    let cells =
+        |line| str::split(line, separator).map(str::trim_ascii).filter(|cell| !cell.is_empty()).map(unquoted);
+    let mut rows = lines(text).filter(|line| !line.starts_with("# ")).peekable();
+    rows.next_if(|line| {
+        find_ends(&cells(line).take(4).collect::<Vec<_>>()) == Some([0, 2])
+            && !line.contains(char::is_numeric)
+    });
+    let (mut data, mut without_target) = (EdgeData::default(), 0);
+    for line in rows {
+        let mut read_line = || {
+            let mut cells = cells(line);
+            let source = builder.node(cells.next().unwrap_or_default())?;
+            let (kind, mut targets) = (cells.next(), cells.peekable());
+            without_target += usize::from(kind.is_some() && targets.peek().is_none());
+            data.reset(None);
+            data.offer_type(column, kind.unwrap_or_default(), &mut builder.edges.types);
+            targets.try_for_each(|target| {
+                let target = builder.node(target)?;
+                builder.edge_with([source, target], &data, Way::Unstated)
+            })
+        };
+        read_line().map_err(|error| error.within(text, line))?;
+    }
+    if without_target > builder.edges.ends.len() {
+        let message = "most rows have two cells, so this is not SIF; if each is an edge, set format=edgelist";
+        return Err(ambiguous("format", message));
+    }
+    if without_target > 0 {
+        builder.warn(format!("Interactions without a target ({without_target}) give a node and no edge."));
+    }
+    Ok(())
 }
 
 /// One tab anywhere makes tabs the separator, and lets names hold spaces.

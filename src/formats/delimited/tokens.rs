@@ -5,7 +5,8 @@
 
 use std::borrow::Cow;
 
-use crate::formats::builder::{Builder, Edges};
+use crate::formats::builder::Builder;
+use crate::formats::edges::Edges;
 use crate::formats::error::Result;
 use crate::formats::interner::Interner;
 use crate::graph::{Names, NodeId, map_shares};

@@ -1,47 +1,44 @@
-//! Graphs in JSON: inline edges, node-link (networkx, D3, vis.js) and Cytoscape.
+//! Graphs in JSON: inline edges, node-link (networkx, D3, vis.js, graphology), Cytoscape, each node's
+//! neighbours, and tables.
 
 mod cytoscape;
-mod extent;
+mod fields;
 mod node_link;
+pub mod rows;
 mod value;
 
-use super::builder::{Builder, Way};
-use super::error::{Result, malformed, quote};
-pub use value::{Json, Values, documents, starts_document};
+use super::builder::Builder;
+use super::delimited;
+use super::edge_data::EdgeData;
+use super::edges::Way;
+use super::error::{Result, malformed, offset_in, quote};
+use fields::EdgeFields;
+pub use value::{Json, Values, checked, is_valid, starts_document};
 
 /// Returns the format that it found.
-pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
-    let documents = documents(text, builder.limits)?;
-    let mut rest = documents.clone();
+pub fn read(text: &str, meaning: Option<&'static str>, builder: &mut Builder) -> Result<&'static str> {
+    let text = &*checked(text, builder.limits)?;
+    let mut rest = Values(text);
     let first = rest.next().ok_or_else(|| malformed("the file is empty"))?;
-    let is_graph = |(key, _): (&str, Json)| ["edges", "links", "nodes", "elements", "graph"].contains(&key);
-    if !first.members().any(is_graph) {
-        let rows = rows(documents)?;
-        if rows.clone().next().is_some_and(|row| row.get(&["data"]).is_some()) {
-            return cytoscape::read(text, first, builder).map(|()| "cytoscape");
-        }
-        return read_rows(rows, builder).map(|()| "json");
+    let second = rest.next();
+    let parts = Parts::of(text, first)?;
+    if parts.is_graph() {
+        return match second {
+            Some(second) => Err(malformed("the file goes on after its graph").within(text, second.0)),
+            None => read_object(text, first, parts, builder),
+        };
     }
-    if let Some(second) = rest.next() {
-        return Err(malformed("the file goes on after its graph").within(text, second.0));
+    let rows = first.items().ok().filter(|_| second.is_none()).unwrap_or(Values(text));
+    let row = rows.clone().next().unwrap_or(first);
+    if first.is_array() && row.get(&["data"]).is_some_and(Json::is_object) {
+        cytoscape::read(text, first, false, builder).map(|()| "cytoscape")
+    } else if row.items().is_ok_and(|mut cells| cells.nth(2).is_some_and(Json::is_object)) {
+        read_edges(rows, builder).map(|()| "json")
+    } else if first.is_object() && second.is_none() && !rows::is_table(first) {
+        read_neighbours(first, builder).map(|()| "json")
+    } else {
+        delimited::read(&rows::sheet(Values(text), false, builder.limits)?, meaning, builder)
     }
-    read_object(text, first, builder)
-}
-
-/// The rows of a table: the items of the only document, or else the documents.
-pub fn rows(documents: Values) -> Result<Values> {
-    let mut rest = documents.clone();
-    let (Some(only), None) = (rest.next(), rest.next()) else { return Ok(documents) };
-    // pandas's default is an object for each column, and its `split` has the rows under `data`.
-    let is_column = |(key, value): (&str, Json)| value.is_object() && key != "data";
-    if only.members().nth(1).is_some() && only.members().all(is_column) || only.get(&["columns"]).is_some() {
-        let message = "this JSON is not a list of rows; from pandas, write it with orient=\"records\"";
-        return Err(malformed(message));
-    }
-    let table = only.get(&["items"]).unwrap_or(only);
-    let holds_rows =
-        |items: &Values| items.clone().next().is_none_or(|row| row.is_array() || row.is_object());
-    Ok(table.items().ok().filter(holds_rows).unwrap_or(documents))
 }
 
 /// The members of a graph's object. They are found in one pass, as each may be most of the file.
@@ -49,100 +46,140 @@ pub fn rows(documents: Values) -> Result<Values> {
 struct Parts<'a> {
     nodes: Option<Json<'a>>,
     edges: Option<Json<'a>>,
+    /// networkx's list of each node's edges.
+    adjacency: Option<Json<'a>>,
+    elements: Option<Json<'a>>,
     directed: Option<Json<'a>>,
+    options: Option<Json<'a>>,
+    inner: Option<Json<'a>>,
     from_networkx: bool,
+    /// The first other key, and the offset of its value.
+    unknown: Option<(String, usize)>,
 }
 
-fn read_object(text: &str, object: Json, builder: &mut Builder) -> Result<&'static str> {
-    let (mut parts, mut inner, mut unknown) = (Parts::default(), None, None);
-    for (key, value) in object.members() {
-        let slot = match key {
-            "elements" => return cytoscape::read(text, value, builder).map(|()| "cytoscape"),
-            "nodes" => &mut parts.nodes,
-            "edges" | "links" => &mut parts.edges,
-            "directed" => &mut parts.directed,
-            "graph" => &mut inner,
-            _ => {
-                parts.from_networkx |= key == "multigraph";
-                unknown = unknown.or(Some(key).filter(|key| !["name", "multigraph"].contains(key)));
-                continue;
+impl<'a> Parts<'a> {
+    fn of(text: &str, object: Json<'a>) -> Result<Self> {
+        let mut parts = Self::default();
+        for (key, value) in object.members().filter(|(_, value)| !value.is_null()) {
+            let slot = match &*key {
+                "nodes" => &mut parts.nodes,
+                "edges" | "links" => &mut parts.edges,
+                "adjacency" => &mut parts.adjacency,
+                "elements" => &mut parts.elements,
+                "directed" => &mut parts.directed,
+                "options" => &mut parts.options,
+                "graph" => &mut parts.inner,
+                "name" => continue,
+                "multigraph" => {
+                    parts.from_networkx = true;
+                    continue;
+                }
+                _ => {
+                    parts.unknown.get_or_insert_with(|| (quote(&key), offset_in(text, value.0)));
+                    continue;
+                }
+            };
+            if slot.replace(value).is_some() {
+                return Err(malformed(format!("{} is given twice", quote(&key))).within(text, value.0));
             }
-        };
-        if slot.replace(value).is_some() {
-            return Err(malformed(format!("{} is given twice", quote(key))).within(text, key));
         }
+        Ok(parts)
     }
-    let edges = match (parts.edges, inner) {
-        (Some(edges), _) => edges.items().map_err(|error| error.within(text, edges.0))?,
-        (None, Some(inner)) if parts.nodes.is_none() => return read_object(text, inner, builder),
-        _ => return Err(malformed("the graph has no \"edges\" or \"links\"").within(text, object.0)),
+
+    fn is_graph(&self) -> bool {
+        [self.nodes, self.edges, self.elements, self.inner]
+            .into_iter()
+            .flatten()
+            .any(|part| part.is_array() || part.is_object())
+    }
+}
+
+fn read_object(text: &str, object: Json, parts: Parts, builder: &mut Builder) -> Result<&'static str> {
+    let first = |list: Option<Json<'_>>| {
+        list.and_then(|list| list.items().ok()?.next()).map(|item| {
+            (item.is_object(), item.get(&["data"]).is_some() && item.get(&["source", "from", "id"]).is_none())
+        })
     };
-    let first_node = parts.nodes.and_then(|nodes| nodes.items().ok()?.next());
-    if first_node.or(edges.clone().next()).is_some_and(|first| first.get(&["data"]).is_some())
-        && edges.clone().next().is_none_or(|edge| edge.get(&["source", "from"]).is_none())
-    {
-        return cytoscape::read(text, object, builder).map(|()| "cytoscape");
-    }
-    if first_node.is_some_and(Json::is_object) {
-        node_link::read(text, &parts, edges, builder)?;
-    } else if let Some(key) = unknown.filter(|_| edges.clone().next().is_none_or(Json::is_array)) {
-        let message = format!("unknown field {}; a graph has edges, nodes and directed", quote(key));
-        return Err(malformed(message).within(text, key));
-    } else {
-        for node in parts.nodes.map(Json::items).transpose()?.into_iter().flatten() {
-            node.name().and_then(|name| builder.node(&name)).map_err(|error| error.within(text, node.0))?;
+    let (first_node, first_edge) = (first(parts.nodes), first(parts.edges));
+    let is_wrapped = first_edge.or(first_node).is_some_and(|(_, wrapped)| wrapped);
+    let format = if parts.elements.is_some() || is_wrapped { "cytoscape" } else { "json" };
+    match (parts.edges.or(parts.adjacency), parts.inner) {
+        _ if format == "cytoscape" => {
+            cytoscape::read(text, parts.elements.unwrap_or(object), parts.from_networkx, builder)?
         }
-        read_rows(edges, builder)?;
+        (None, Some(inner)) if parts.nodes.is_none() => {
+            return read_object(text, inner, Parts::of(text, inner)?, builder);
+        }
+        (None, _) => return Err(malformed("the graph has no \"edges\" or \"links\"").within(text, object.0)),
+        (Some(edges), _) if !edges.is_array() => {
+            return Err(edges.unexpected("an array").within(text, edges.0));
+        }
+        (Some(_), _) if first_node.is_some_and(|(is_object, _)| is_object) => {
+            node_link::read(text, &parts, builder)?
+        }
+        (Some(edges), _) => {
+            if let Some((key, offset)) =
+                parts.unknown.filter(|_| first_edge.is_none_or(|(is_object, _)| !is_object))
+            {
+                let message = format!("unknown field {key}; a graph has edges, nodes and directed");
+                return Err(malformed(message).at(text, offset));
+            }
+            for node in parts.nodes.map(Json::items).transpose()?.into_iter().flatten() {
+                node.name()
+                    .and_then(|name| builder.node(&name))
+                    .map_err(|error| error.within(text, node.0))?;
+            }
+            read_edges(edges.items()?, builder)?;
+        }
     }
-    if let Some(directed) = parts.directed {
-        builder
-            .edges
-            .set_way(Way::stated(directed.boolean().map_err(|error| error.within(text, directed.0))?));
+    let directed = parts.directed.map(|value| value.boolean().map_err(|error| error.within(text, value.0)));
+    // graphology's graph is directed, undirected or mixed. Each edge of a mixed one says which it is.
+    let kind = parts.options.and_then(|options| options.get(&["type"])).map(Json::cell);
+    match (directed.transpose()?, kind.as_deref()) {
+        (Some(directed), _) => builder.edges.set_way(Way::stated(directed)),
+        (_, Some("undirected")) => builder.edges.set_way(Way::Undirected),
+        (_, Some("directed" | "mixed")) => builder.edges.any_directed = true,
+        _ => {}
     }
-    Ok("json")
+    Ok(format)
 }
 
 /// Edges whose ends are the names themselves.
-fn read_rows(rows: Values, builder: &mut Builder) -> Result<()> {
+fn read_edges(rows: Values, builder: &mut Builder) -> Result<()> {
+    let mut fields = EdgeFields::new(rows.clone().next(), builder.hints);
     let mut add = |row| {
-        let ([from, to], weight) = edge_of(row, builder)?;
+        let [from, to] = fields.read(row, builder)?;
         let ends = [builder.node(&from.name()?)?, builder.node(&to.name()?)?];
-        builder.edge(ends, weight, Way::Unstated)
+        builder.edge_with(ends, &fields.data, Way::Unstated)
     };
     rows.zip(1..).try_for_each(|(row, number)| add(row).map_err(|error| error.on_row(number)))?;
     builder.merge_whole_floats();
     Ok(())
 }
 
-/// The ends and weight of `["a", "b", 2]` or `{"source": "a", "target": "b", "weight": 2}`.
-fn edge_of<'a>(edge: Json<'a>, builder: &Builder) -> Result<([Json<'a>; 2], Option<f32>)> {
-    let mut attributes = edge;
-    let mut ends = [None, None];
-    if edge.is_array() {
-        let mut items = edge.items()?;
-        match std::array::from_fn(|_| items.next()) {
-            [Some(from), Some(to), Some(third), None] if third.is_object() => {
-                (ends, attributes) = ([Some(from), Some(to)], third);
+/// For each node, a list of its neighbours, or an object with the weight or the attributes of each.
+fn read_neighbours(object: Json, builder: &mut Builder) -> Result<()> {
+    for ((name, neighbours), number) in object.members().zip(1..) {
+        let mut add = || {
+            let node = builder.node(&name)?;
+            let mut link = |name: &str, value: Option<Json>| {
+                let mut data = EdgeData::default();
+                match value {
+                    Some(value) if value.is_object() => fields::offer_members(value, &mut data, builder)?,
+                    Some(value) => builder.offer(&mut data, "weight", &value.cell())?,
+                    None => {}
+                }
+                let neighbour = builder.node(name)?;
+                builder.edge_with([node, neighbour], &data, Way::Directed)
+            };
+            match neighbours.is_object() {
+                true => neighbours.members().try_for_each(|(name, value)| link(&name, Some(value))),
+                false => neighbours.items()?.try_for_each(|name| link(&name.name()?, None)),
             }
-            [Some(from), Some(to), weight, None] => {
-                let weight = weight.filter(|weight| weight.0 != "null" && !builder.hints.refuses_weights());
-                return Ok(([from, to], weight.map(Json::number).transpose()?));
-            }
-            _ => return Err(edge.unexpected("[source, target] or [source, target, weight]")),
-        }
+        };
+        add().map_err(|error| error.on_row(number))?;
     }
-    let mut weight = builder.edge_weight();
-    for (key, value) in attributes.members() {
-        match key {
-            "source" => ends[0] = Some(value),
-            "target" => ends[1] = Some(value),
-            "from" | "src" => ends[0] = ends[0].or(Some(value)),
-            "to" | "dst" => ends[1] = ends[1].or(Some(value)),
-            _ => weight.offer(key, value.0.trim_matches('"'))?,
-        }
-    }
-    let [Some(from), Some(to)] = ends else {
-        return Err(edge.unexpected("an edge with a source and a target"));
-    };
-    Ok(([from, to], weight.value()))
+    builder.undirected_if_symmetric = true;
+    builder.note("Each key is a node, and its value holds the neighbours.");
+    Ok(())
 }

@@ -11,8 +11,8 @@ use ::parquet::file::reader::RowGroupReader;
 use super::damaged;
 use super::thrift::{varint, walk};
 use crate::formats::Limits;
-use crate::formats::builder::at_most;
 use crate::formats::error::{Result, too_large};
+use crate::formats::limits::at_most;
 
 /// How many more bytes may come out of compressed pages.
 pub struct Budget {
@@ -79,8 +79,12 @@ pub fn checked_pages(
     let pages: Vec<Page> =
         group.get_column_page_reader(column).and_then(|pages| pages.collect()).map_err(damaged)?;
     let (rows, has_levels) = (group.metadata().num_rows() as u64, chunk.column_descr().max_def_level() > 0);
+    // No value in a dictionary takes less than four bytes, unless it has a fixed length.
+    let value_bytes =
+        u64::try_from(chunk.column_descr().type_length()).map_or(4, |length| length.clamp(1, 4));
     for page in &pages {
-        check_counts(page, rows, has_levels).ok_or_else(|| damaged("a page declares too many values"))?;
+        check_counts(page, rows, has_levels, value_bytes)
+            .ok_or_else(|| damaged("a page declares too many values"))?;
     }
     Ok(Pages(pages.into_iter()))
 }
@@ -110,11 +114,10 @@ fn check_page_size(input: &mut &[u8], gzip: bool, most: usize) -> Option<usize> 
     Some(plain)
 }
 
-fn check_counts(page: &Page, rows: u64, has_levels: bool) -> Option<()> {
+fn check_counts(page: &Page, rows: u64, has_levels: bool, value_bytes: u64) -> Option<()> {
     let (buffer, count) = (page.buffer(), u64::from(page.num_values()));
     if page.is_dictionary_page() {
-        // No value of the types that are read takes less than four bytes.
-        return (count <= buffer.len() as u64 / 4).then_some(());
+        return (count <= buffer.len() as u64 / value_bytes).then_some(());
     }
     let runs = match page.encoding() {
         _ if count > rows => return None,

@@ -1,4 +1,4 @@
-//! Parquet: a table with a row for each edge. Only the columns in use are read.
+//! Parquet: the rows of a table.
 
 mod column;
 mod guard;
@@ -10,69 +10,68 @@ use ::parquet::basic::Type;
 use ::parquet::file::reader::{FileReader, SerializedFileReader};
 use bytes::Bytes;
 
-use super::builder::{Builder, Way};
-use super::columns::EdgeColumns;
-use super::error::{ReadError, Result, broken, too_large};
+use super::Limits;
+use super::error::{ReadError, Result, broken, malformed, quote_some};
+use super::sheet::{Sheet, SheetWriter};
 use column::Column;
 use guard::Budget;
 
-pub fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
-    guard::check_footer(bytes, builder.limits)?;
+/// `of_use` says, from the columns' names, which of them may matter. Other columns of text are left empty.
+pub fn sheet(bytes: &[u8], limits: &Limits, of_use: impl Fn(&[&str]) -> Vec<bool>) -> Result<Sheet<'static>> {
+    guard::check_footer(bytes, limits)?;
     // The library asserts much of what a damaged file gets wrong.
-    catch_unwind(AssertUnwindSafe(|| read_table(bytes, builder)))
+    catch_unwind(AssertUnwindSafe(|| rewrite(bytes, limits, of_use)))
         .unwrap_or_else(|_| Err(damaged("bad page data")))
 }
 
-fn read_table(bytes: &[u8], builder: &mut Builder) -> Result<()> {
+fn rewrite(bytes: &[u8], limits: &Limits, of_use: impl Fn(&[&str]) -> Vec<bool>) -> Result<Sheet<'static>> {
     let file = SerializedFileReader::new(Bytes::copy_from_slice(bytes)).map_err(damaged)?;
     let schema = file.metadata().file_metadata().schema_descr();
-    let names: Vec<_> = schema.columns().iter().map(|column| column.path().string()).collect();
-    // pandas stores its index last.
-    let names: Vec<_> =
-        names.iter().map(String::as_str).take_while(|name| !name.starts_with("__index_level_")).collect();
-    let numeric = |column| {
-        matches!(
-            schema.column(column).physical_type(),
-            Type::INT32 | Type::INT64 | Type::FLOAT | Type::DOUBLE
-        )
-    };
-    let columns = EdgeColumns::choose(&names, true, 0, numeric, builder.hints)?;
-    builder.note(columns.describe(&names));
+    let paths: Vec<_> = schema.columns().iter().map(|column| column.path().string()).collect();
+    let (mut columns, unreadable): (Vec<_>, Vec<_>) =
+        (0..paths.len()).partition(|&column| Column::is_readable(&schema.column(column)));
+    if columns.is_empty() {
+        return Err(malformed("no column holds text or numbers"));
+    }
+    // pandas stores its index last, where CSV has it first and without a name.
+    let name = |column: usize| if paths[column].starts_with("__index_level_") { "" } else { &*paths[column] };
+    columns.sort_by_key(|&column| !name(column).is_empty());
+    let names: Vec<_> = columns.iter().map(|&column| name(column)).collect();
+    let of_use = of_use(&names);
 
-    let (limits, mut row) = (builder.limits, 0);
-    let mut budget = Budget::new(limits);
-    // A few bytes can stand for any number of rows, so what they expand to counts as well.
-    let mut name_bytes = 0;
+    let (mut writer, mut budget, mut row) = (SheetWriter::new("parquet", limits), Budget::new(limits), 0);
+    names.iter().try_for_each(|name| writer.text(name))?;
+    writer.end_row();
     for group in 0..file.num_row_groups() {
         let group = file.get_row_group(group).map_err(damaged)?;
         let rows = usize::try_from(group.metadata().num_rows()).map_err(damaged)?;
         limits.check_edges(rows.saturating_add(row))?;
-        if rows == 0 {
-            continue;
-        }
-        let mut open = |column| Column::open(bytes, &*group, column, &mut budget);
-        let (mut sources, mut targets) = (open(columns.ends[0])?, open(columns.ends[1])?);
-        let mut weights = columns.weight.map(open).transpose()?;
-        let mut add = || {
-            let mut end = |column: &mut Column| {
-                column.next()?.with_name(|name| {
-                    name_bytes += name.len();
-                    builder.node(name)
-                })
-            };
-            let ends = [end(&mut sources)?, end(&mut targets)?];
-            let weight = weights.as_mut().map(|column| column.next()?.weight()).transpose()?;
-            if name_bytes > limits.bytes {
-                return Err(too_large(limits.bytes));
-            }
-            builder.edge(ends, weight, Way::Unstated)
+        let open = |(&column, &of_use): (&usize, &bool)| {
+            let is_read = rows > 0 && (of_use || schema.column(column).physical_type() != Type::BYTE_ARRAY);
+            is_read.then(|| Column::open(bytes, &*group, column, &mut budget)).transpose()
         };
+        let mut readers = columns.iter().zip(&of_use).map(open).collect::<Result<Vec<_>>>()?;
         for _ in 0..rows {
             row += 1;
-            add().map_err(|error| error.on_row(row))?;
+            for reader in &mut readers {
+                let written = match reader {
+                    Some(reader) => reader.write_next(&mut writer),
+                    None => writer.text(""),
+                };
+                written.map_err(|error| error.on_row(row))?;
+            }
+            writer.end_row();
         }
     }
-    Ok(())
+    let mut sheet = writer.finish(Some(true));
+    if !unreadable.is_empty() {
+        let names: Vec<_> = unreadable.iter().map(|&column| &paths[column]).collect();
+        sheet.warnings.push(format!(
+            "Columns that hold neither text nor numbers are not used: {}.",
+            quote_some(&names)
+        ));
+    }
+    Ok(sheet)
 }
 
 fn damaged(error: impl std::fmt::Display) -> ReadError {

@@ -1,17 +1,19 @@
-//! Where a delimited table's rows begin, and which columns count. The graphs' names are the evidence.
+//! Which of a table's columns hold its nodes and its values. The graphs' names are the evidence.
 
 use super::header::{self, named_nodes};
 use super::lookup::Lookup;
 use crate::formats::columns;
-use crate::formats::delimited::frame;
+use crate::formats::delimited::header::{Header, counts_rows, may_number_rows};
 use crate::formats::delimited::rows::{BLANKS, Row};
-use crate::formats::delimited::sample::{SEPARATORS, Sample, TELLING_ROWS};
-use crate::formats::error::Result;
-use crate::formats::numbers::Decimals;
+use crate::formats::delimited::sample::{SEPARATORS, Sample, TELLING_ROWS, distinct, is_numeric};
+use crate::formats::error::{Result, malformed};
+use crate::formats::numbers::{Decimals, is_missing, is_number, is_whole};
+use crate::formats::sheet::Sheet;
 use crate::formats::{Fault, ReadError};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
+    Seeds,
     Pairs,
     Scores,
     Labels,
@@ -19,21 +21,23 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// What the column or key of the one value is usually called.
-    pub fn value_names(self) -> &'static [&'static str] {
+    /// What the column of the one value is usually called.
+    pub fn value_names(self) -> &'static str {
         match self {
-            Self::Scores => &["score", "bitscore", "similarity", "prior", "weight", "confidence", "value"],
-            Self::Labels => &["label", "class", "type", "group", "category"],
-            Self::Pairs | Self::Features => &[],
+            Self::Scores => "score bitscore similarity prior weight confidence value",
+            Self::Labels => "label class type group category",
+            Self::Seeds | Self::Pairs | Self::Features => "-",
         }
+    }
+
+    pub fn has_values(self) -> bool {
+        !matches!(self, Self::Seeds | Self::Pairs)
     }
 
     pub fn header_advice(self) -> &'static str {
         match self {
-            Self::Pairs | Self::Scores => {
-                "give the table a header that calls the nodes' columns \"source\" and \"target\""
-            }
             Self::Labels | Self::Features => "give the table a header that calls the nodes' column \"node\"",
+            _ => "give the table a header that calls the nodes' columns \"source\" and \"target\"",
         }
     }
 }
@@ -43,120 +47,250 @@ const BLAST_WIDTH: usize = 12;
 /// What Cytoscape and Gephi keep in every table of nodes, beside the user's own columns.
 const BOOKKEEPING: [&str; 4] = ["SUID", "selected", "shared name", "timeset"];
 
+#[derive(Default)]
 pub struct Layout {
     pub separator: u8,
     pub body_start: usize,
     pub width: usize,
+    /// If no column holds the first graph's nodes: the number of the node that the first row stands for.
+    pub first_node: Option<usize>,
+    /// The columns of the other nodes.
     pub nodes: Vec<usize>,
     pub values: Vec<usize>,
-    /// The header's names for `values`, in lower case. Empty without a header.
-    pub value_names: Vec<String>,
+    /// The names of `values`, which are empty without a header. In a matrix of scores, they name the targets.
+    pub titles: Vec<String>,
+    pub is_matrix: bool,
     pub decimals: Decimals,
     /// Whether the header is that of a job's matches.
     pub exported: bool,
 }
 
 impl Layout {
-    pub fn of(text: &str, kind: Kind, graphs: &[Lookup]) -> Result<Self> {
-        let sample = best_sample(text, graphs)?;
-        let rows = if sample.rows.is_empty() { &sample.marked } else { &sample.rows };
-        let (header, body, body_start) = match header::find(&sample, rows, kind, graphs)? {
-            Some(index) => (Some(&rows[index]), &rows[index + 1..], sample.after(&rows[index])?),
-            None => {
-                let is_title = |row: &&Row| row.cells.len() == 1 && !graphs[0].knows(row.cell(0));
-                let titles = rows.iter().take(rows.len().saturating_sub(1)).take_while(is_title).count();
-                let start = titles.checked_sub(1).map_or(Ok(0), |last| sample.after(&rows[last]))?;
-                let marked = sample.marked.last().filter(|row| {
-                    named_nodes(row, graphs).is_some()
-                        && row.cell(0).len() > 1
-                        && rows.get(titles).is_some_and(|first| first.cells.len() == row.cells.len())
-                });
-                (marked, &rows[titles..], if text.starts_with("sep=") { start.max(5) } else { start })
-            }
+    pub fn of(sheet: &Sheet, kind: Kind, graphs: &[Lookup], warnings: &mut Vec<String>) -> Result<Self> {
+        let sample = best_sample(sheet, graphs)?;
+        let header = header::find(&sample, sheet.header, kind, graphs, warnings)?;
+        let (names, body) = (header.names.as_deref().unwrap_or_default(), header.body);
+        // Empty cells at the end of a row may be gaps in its last columns.
+        let width = if header.names.is_some() {
+            names.len()
+        } else {
+            body.iter()
+                .map(|row| row.cells.len())
+                .max()
+                .unwrap_or(0)
+                .min(body.first().map_or(0, |row| row.width))
         };
-        let first = header.or(body.first());
-        let mut titles: Vec<&str> = first.iter().flat_map(|row| &row.cells).map(|cell| &**cell).collect();
-        // R leaves out the header's cell above its row names. Decimal commas also add a cell.
-        let is_wider = |row: &Row| row.cells.len() == titles.len() + 1 && sample.separator != b',';
-        let shift = usize::from(header.is_some_and(|header| {
-            frame::lacks_corner(text, header, body) || (!body.is_empty() && body.iter().all(is_wider))
-        }));
-        titles.splice(..0, std::iter::repeat_n("", shift));
-        let width = titles.len().max(graphs.len() + usize::from(kind != Kind::Pairs));
+        let mut layout = Self {
+            separator: sample.separator,
+            body_start: header.body_start,
+            width,
+            exported: !sample.is_rewritten && names.starts_with(&["source", "target"]),
+            ..Self::default()
+        };
+        let chosen = match named_nodes(names, graphs) {
+            None if layout.choose_by_place(
+                &sample,
+                &header,
+                sheet.origin == Some("npy"),
+                kind,
+                graphs,
+                warnings,
+            )? =>
+            {
+                Ok(())
+            }
+            named => layout.choose(&header, named, sheet.header == Some(false), kind, graphs),
+        };
+        chosen.map_err(|error| {
+            error.at(sample.text, sample.rows.get(header.titles).map_or(0, |row| row.start))
+        })?;
+        if !layout.is_matrix {
+            layout.titles = layout
+                .values
+                .iter()
+                .map(|&column| names.get(column).copied().unwrap_or_default().into())
+                .collect();
+        }
+        let cells =
+            body.iter().flat_map(|row| layout.values.iter().take(1000).map(|&column| row.cell(column)));
+        Ok(Self { decimals: sample.decimals(cells), ..layout })
+    }
 
-        let names = if header.is_some() { &titles[..] } else { &[] };
-        let at_first_row = |error: ReadError| error.at(text, first.map_or(0, |row| row.start));
+    /// Takes the table as a matrix of scores, or as a row for each numbered node, if it has no columns of
+    /// nodes. Returns whether it did.
+    fn choose_by_place(
+        &mut self,
+        sample: &Sample,
+        header: &Header,
+        is_array: bool,
+        kind: Kind,
+        graphs: &[Lookup],
+        warnings: &mut Vec<String>,
+    ) -> Result<bool> {
+        let (names, body, width) = (header.names.as_deref().unwrap_or_default(), header.body, self.width);
+        let lists = |column: usize, graph: usize| holds_nodes(body, column, &graphs[graph]);
+        // Names that the graph lacks are an error. Only fractions and repeats show that numbers are no names.
+        let holds_values = |column| {
+            let has_fractions =
+                body.iter().any(|row| is_number(row.cell(column)) && !is_whole(row.cell(column)));
+            is_numeric(body, column)
+                && ((has_fractions && !lists(column, 0)) || 10 * distinct(body, column) <= 9 * body.len())
+        };
+        let skip = usize::from(
+            kind == Kind::Scores && !names.is_empty() && !graphs[1].knows(names[0]) && lists(0, 0),
+        );
+        let heads_targets = kind == Kind::Scores
+            && 2 * names.iter().filter(|name| graphs[1].knows(name)).count() > names.len();
+        let is_list = kind == Kind::Scores
+            && (0..=skip).any(|first| {
+                width == first + 3
+                    && lists(first, 0)
+                    && lists(first + 1, 1)
+                    && distinct(body, first + 1) > 2 - 2 * usize::from(body.len() < 3)
+            });
+        let by_place = match kind {
+            _ if body.is_empty() => false,
+            Kind::Scores if heads_targets => !is_list,
+            Kind::Scores => {
+                let is_blast = width == BLAST_WIDTH && lists(0, 0) && lists(1, 1) && !is_array;
+                names.is_empty()
+                    && !is_list
+                    && !is_blast
+                    && width > 1
+                    && graphs[1].first_number(width).is_some()
+                    && is_numeric(body, 0)
+            }
+            Kind::Features => {
+                width == 1
+                    || is_array
+                    || (header.index_columns() == 0
+                        && holds_values(0)
+                        && !(width > 2 && lists(1, 0) && !holds_values(1)))
+            }
+            Kind::Seeds | Kind::Pairs | Kind::Labels => width == 1,
+        };
+        if !by_place {
+            return Ok(false);
+        }
+        (self.is_matrix, self.values) = (kind == Kind::Scores, (skip..width).collect());
+        if self.is_matrix {
+            let first = graphs[1].first_number(width).unwrap_or(0);
+            self.titles = (skip..width)
+                .map(|column| names.get(column).map_or((first + column).to_string(), |&name| name.into()))
+                .collect();
+        }
+        if skip == 1 {
+            self.nodes = vec![0];
+            return Ok(true);
+        }
+        if !kind.has_values() {
+            self.nodes = std::mem::take(&mut self.values);
+        }
+        let mut rows = 0;
+        sample.reader(self.body_start).for_each(|_| {
+            rows += 1;
+            Ok(())
+        })?;
+        // One row too many at the top of a single column is its header.
+        let may_be_header = width == 1
+            && names.is_empty()
+            && !is_array
+            && (body[0].cell(0) == "0" || (!is_number(body[0].cell(0)) && !is_missing(body[0].cell(0))));
+        if may_be_header && rows == graphs[0].node_count() + 1 && graphs[0].first_number(rows - 1).is_some() {
+            (rows, self.body_start) = (rows - 1, sample.after(&body[0])?);
+        }
+        let first = graphs[0].first_number(rows).ok_or_else(|| {
+            malformed(format!("no column holds nodes, and the {rows} rows do not match nodes that are numbered from 0 or 1; {}", kind.header_advice())).at(sample.text, body[0].start)
+        })?;
+        if !is_array || first == 1 {
+            warnings.push(format!(
+                "No column holds nodes, so the rows are taken as the nodes {first}, {} and so on.",
+                first + 1
+            ));
+        }
+        self.first_node = Some(first);
+        Ok(true)
+    }
+
+    fn choose(
+        &mut self,
+        header: &Header,
+        named: Option<Vec<usize>>,
+        has_no_index: bool,
+        kind: Kind,
+        graphs: &[Lookup],
+    ) -> Result<()> {
+        let names = header.names.as_deref().unwrap_or_default();
+        self.width = self.width.max(graphs.len() + usize::from(kind.has_values()));
         // Gephi's `Label` is a node's name, which a graph from its files goes by.
         let is_gephi = graphs.len() == 1
             && names.starts_with(&["Id", "Label"])
             && names[2..].iter().any(|name| !BOOKKEEPING.contains(name));
-        let (nodes, start) = match header.and_then(|row| named_nodes(row, graphs)) {
-            _ if is_gephi => (vec![usize::from(holds_nodes(body, 1, &graphs[0]))], 2),
-            Some(named) => {
-                (named.iter().map(|column| column + shift).collect(), frame::index_columns(names, body))
+        let start;
+        (self.nodes, start) = match named {
+            _ if is_gephi => (vec![usize::from(holds_nodes(header.body, 1, &graphs[0]))], 2),
+            // Of `id` and `name`, the graph may go by either.
+            Some(named) if graphs.len() == 1 && !holds_nodes(header.body, named[0], &graphs[0]) => {
+                let other = (0..names.len().min(64)).find(|&column| {
+                    holds_nodes(header.body, column, &graphs[0])
+                        && distinct(header.body, column) == header.body.len()
+                });
+                (other.map_or(named, |column| vec![column]), header.index_columns())
             }
+            Some(named) => (named, header.index_columns()),
             None => {
-                let start = first_node_column(kind, names, body, width, graphs).map_err(at_first_row)?;
-                ((start..start + graphs.len()).collect::<Vec<_>>(), start)
+                let start =
+                    if has_no_index { 0 } else { first_node_column(kind, header, self.width, graphs)? };
+                ((start..start + graphs.len()).collect(), start)
             }
         };
         let is_value = |column: &usize| {
-            !nodes.contains(column) && names.get(*column).is_none_or(|name| !BOOKKEEPING.contains(name))
+            !self.nodes.contains(column) && names.get(*column).is_none_or(|name| !BOOKKEEPING.contains(name))
         };
-        let others = (start..width).filter(is_value).collect();
-        let values = value_columns(kind, &titles, header.is_some(), others).map_err(at_first_row)?;
-        let cells = body.iter().flat_map(|row| values.iter().take(1000).map(|&column| row.cell(column)));
-        let (decimals, exported) = (sample.decimals(cells), titles.starts_with(&["source", "target"]));
-        let name = |&column: &usize| header.and(titles.get(column)).map(|name| name.trim().to_lowercase());
-        let value_names = values.iter().filter_map(name).collect();
-        Ok(Self {
-            separator: sample.separator,
-            body_start,
-            width,
-            nodes,
-            values,
-            value_names,
-            decimals,
-            exported,
-        })
+        self.values =
+            value_columns(kind, header, self.width, (start..self.width).filter(is_value).collect())?;
+        Ok(())
     }
 }
 
 /// The usual choice of separator, unless another makes more rows start with a node.
-fn best_sample<'a>(text: &'a str, graphs: &[Lookup]) -> Result<Sample<'a>> {
-    let known = |sample: &Sample| {
-        sample.rows.iter().filter(|row| row.cells.len() > 1 && graphs[0].knows(row.cell(0))).count()
+fn best_sample<'a>(sheet: &'a Sheet, graphs: &[Lookup]) -> Result<Sample<'a>> {
+    let has_known =
+        |sample: &Sample| sample.rows.iter().any(|row| row.cells.len() > 1 && graphs[0].knows(row.cell(0)));
+    let usual = Sample::take(sheet)?;
+    let is_named = |row: &Row| {
+        row.cells.len() > 1
+            && named_nodes(&row.cells.iter().map(|cell| &**cell).collect::<Vec<_>>(), graphs).is_some()
     };
-    let usual = Sample::take(text)?;
-    let named = usual.rows.iter().any(|row| row.cells.len() > 1 && named_nodes(row, graphs).is_some());
-    if known(&usual) > 0 || (named && usual.separator != BLANKS) {
+    if usual.is_rewritten
+        || has_known(&usual)
+        || (usual.separator != BLANKS && usual.rows.iter().any(is_named))
+    {
         return Ok(usual);
     }
-    let mut others = SEPARATORS.iter().map(|&separator| Sample::under(text, separator));
-    Ok(others.find(|sample| known(sample) > 0).unwrap_or(usual))
+    Ok(SEPARATORS
+        .iter()
+        .map(|&separator| Sample::under(&sheet.text, separator))
+        .find(has_known)
+        .unwrap_or(usual))
 }
 
 /// Where the header does not say: after pandas's and R's row numbers, unless the nodes are the index.
-fn first_node_column(
-    kind: Kind,
-    header: &[&str],
-    body: &[Row],
-    width: usize,
-    graphs: &[Lookup],
-) -> Result<usize> {
-    let spare = width - graphs.len() - usize::from(kind != Kind::Pairs);
+fn first_node_column(kind: Kind, header: &Header, width: usize, graphs: &[Lookup]) -> Result<usize> {
+    let (body, is_named) = (header.body, header.names.is_some());
+    let spare = width - graphs.len() - usize::from(kind.has_values());
     let fits = |start: usize| {
         let fits = |(graph, column)| {
             holds_nodes(body, column, graph)
-                && (kind == Kind::Scores || 10 * frame::distinct(body, column) > 9 * body.len())
+                && (kind == Kind::Scores || 10 * distinct(body, column) > 9 * body.len())
         };
         graphs.iter().zip(start..).all(fits)
     };
-    let index = frame::index_columns(header, body).min(spare);
-    let counts = body.len() > 2 && frame::counts_rows(body, 0);
+    let index = header.index_columns().min(spare);
+    let counts = body.len() > 2 && counts_rows(body, 0);
     let is_unnamed_index = index == 0
         && spare > 0
-        && (counts || (header.is_empty() && body.len() >= TELLING_ROWS && frame::may_number_rows(body, 0)));
+        && (counts || (!is_named && body.len() >= TELLING_ROWS && may_number_rows(body, 0)));
     let Some(start) = (1..=index.max(is_unnamed_index.into())).rev().find(|&start| fits(start)) else {
         // The error is then about the column that was meant for nodes.
         return Ok(if fits(0) { 0 } else { index });
@@ -164,8 +298,8 @@ fn first_node_column(
     // A column of nodes could be a feature, or an ignored one beside pairs, but hardly a label or a score.
     let has_other_reading = match kind {
         Kind::Features => body.iter().any(|row| row.cell(start) != row.cell(start - 1)),
-        Kind::Pairs => is_unnamed_index,
-        Kind::Labels | Kind::Scores => is_unnamed_index && (spare > 1 || !header.is_empty()),
+        Kind::Seeds | Kind::Pairs => is_unnamed_index,
+        Kind::Labels | Kind::Scores => is_unnamed_index && (spare > 1 || is_named),
     };
     if has_other_reading && fits(start - 1) {
         let message = format!("the first column may hold nodes or row numbers; {}", kind.header_advice());
@@ -179,22 +313,27 @@ fn holds_nodes(body: &[Row], column: usize, graph: &Lookup) -> bool {
     2 * body.iter().filter(|row| graph.knows(row.cell(column))).count() > body.len()
 }
 
-fn value_columns(kind: Kind, titles: &[&str], named: bool, others: Vec<usize>) -> Result<Vec<usize>> {
-    let header = if named { titles } else { &[] };
+fn value_columns(kind: Kind, header: &Header, width: usize, others: Vec<usize>) -> Result<Vec<usize>> {
+    let (named, first) = (header.names.is_some(), header.body.first());
+    let titles = header
+        .names
+        .clone()
+        .unwrap_or_else(|| first.iter().flat_map(|row| &row.cells).map(|cell| &**cell).collect());
+    let header = if named { &titles[..] } else { &[] };
     let names: Vec<_> = others.iter().map_while(|&column| header.get(column)).collect();
     let by_name = columns::find(&names, kind.value_names()).map(|place| others[place]);
     let problem = match (kind, by_name) {
-        (Kind::Pairs, _) => return Ok(Vec::new()),
+        (Kind::Seeds | Kind::Pairs, _) => return Ok(Vec::new()),
         (Kind::Features, _) => return Ok(others),
         (_, Some(column)) => return Ok(vec![column]),
-        (Kind::Scores, _) if columns::find(header, &["evalue", "distance", "cost"]).is_some() => {
+        (Kind::Scores, _) if columns::find(header, "evalue distance cost").is_some() => {
             "a score must be higher for a likelier pair, as a bit score is"
         }
         _ if others.len() == 1 => return Ok(others),
-        (Kind::Scores, _) if !named && titles.len() == BLAST_WIDTH => return Ok(vec![BLAST_WIDTH - 1]),
+        (Kind::Scores, _) if !named && width == BLAST_WIDTH => return Ok(vec![BLAST_WIDTH - 1]),
         _ => "cannot tell which column to use",
     };
-    let (name, columns) = (kind.value_names()[0], columns::list(titles));
+    let (name, columns) = (kind.value_names().split(' ').next().unwrap_or_default(), columns::list(&titles));
     let message =
         format!("{problem}; give the table a header that calls one column \"{name}\". It has: {columns}");
     Err(ReadError::new(Fault::Ambiguous, message))

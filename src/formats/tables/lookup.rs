@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::formats::error::{Result, quote};
+use crate::formats::error::quote;
 use crate::formats::export::unguarded;
 use crate::formats::interner::Interner;
 use crate::formats::numbers::whole_float;
@@ -35,14 +35,20 @@ impl<'a> Lookup<'a> {
         self.names.len()
     }
 
-    pub fn node(&self, cell: &str, exported: bool) -> Result<NodeId> {
-        self.find(cell, exported).ok_or_else(|| {
-            ReadError::new(Fault::UnknownNode, format!("{} has no node {}", self.graph, quote(cell)))
-        })
+    /// If the nodes are numbers, so that they can stand for this many rows: that of the first row, 0 or 1.
+    pub fn first_number(&self, rows: usize) -> Option<usize> {
+        // Numbers sort before other names, and by their size.
+        let highest: usize = self.names.get(self.names.len().checked_sub(1)? as NodeId).parse().ok()?;
+        let first = usize::from(highest == rows && self.names.get(0) != "0");
+        (highest < rows + first && rows <= 2 * self.names.len()).then_some(first)
+    }
+
+    pub fn lacks(&self, cell: &str) -> ReadError {
+        ReadError::new(Fault::UnknownNode, format!("{} has no node {}", self.graph, quote(cell)))
     }
 
     /// `'=x` is the node `=x` in an export, and otherwise only if no node has the apostrophe.
-    fn find(&self, cell: &str, exported: bool) -> Option<NodeId> {
+    pub fn find(&self, cell: &str, exported: bool) -> Option<NodeId> {
         let guarded = unguarded(cell).and_then(|name| self.exact(name));
         let node = guarded.filter(|_| exported).or_else(|| self.exact(cell)).or(guarded);
         node.or_else(|| match whole_float(cell) {

@@ -1,165 +1,153 @@
-//! A table's rows as nodes and values, whether it is delimited or JSON.
-
-use std::borrow::Cow;
+//! A table's rows as nodes and cells, whatever kind of file it is.
 
 use super::layout::{Kind, Layout};
 use super::lookup::Lookup;
-use crate::formats::builder::at_most;
 use crate::formats::delimited::rows::{Row, Rows};
-use crate::formats::error::{Result, malformed};
-use crate::formats::json::{self, Json};
-use crate::formats::numbers::Decimals;
-use crate::formats::{Limits, detect, input};
+use crate::formats::error::{Result, malformed, offset_in};
+use crate::formats::limits::at_most;
+use crate::formats::numbers::is_missing;
+use crate::formats::sheet::Sheet;
+use crate::formats::{Limits, ReadError, detect, input, json, numpy, parquet, workbook};
 use crate::graph::{Names, NodeId};
 
-#[derive(Default)]
-pub struct Record<'a> {
-    /// One for each graph.
-    pub nodes: [NodeId; 2],
-    pub values: Vec<Cow<'a, str>>,
-    /// What the header, if any, calls them.
-    pub value_names: Vec<String>,
-    pub decimals: Decimals,
+pub struct Records<'a> {
+    sheet: &'a Sheet<'a>,
+    kind: Kind,
+    limits: &'a Limits,
+    pub graphs: Vec<Lookup<'a>>,
+    pub layout: Layout,
+    pub warnings: Vec<String>,
 }
 
-impl Record<'_> {
-    pub fn only_value(&self, what: &str) -> Result<&str> {
-        match &self.values[..] {
-            [value] if !value.is_empty() => Ok(value),
-            [] | [_] => Err(malformed(format!("this row lacks {what}"))),
-            _ => Err(malformed(format!("this row has more than its nodes and {what}"))),
-        }
-    }
-}
-
-/// Calls `visit` with each row, and blames its errors on that row.
-pub fn for_each_record(
+/// Opens a table about these graphs, and lets `read` go through it.
+pub fn open<T>(
     bytes: &[u8],
+    name: Option<&str>,
     kind: Kind,
     names: &[&Names],
     limits: &Limits,
-    mut visit: impl FnMut(&Record) -> Result<()>,
-) -> Result<()> {
-    let bytes = input::inflate(bytes, limits)?;
-    if detect::binary(&bytes).is_some() {
-        return Err(malformed("a table cannot be Parquet, a workbook or an archive; save it as CSV"));
-    }
-    let text = input::decode(&bytes)?;
-    if text.trim_ascii_start().is_empty() {
-        return Err(malformed("the table is empty"));
-    }
+    read: impl FnOnce(&mut Records) -> Result<T>,
+) -> Result<super::Table<T>> {
+    let (bytes, extension) = (input::inflate(bytes, limits)?, detect::extension(name));
+    let text;
+    let sheet = match detect::binary(&bytes) {
+        Some("parquet") => parquet::sheet(&bytes, limits, |names| vec![true; names.len()])?,
+        Some("xlsx") => workbook::sheet(&bytes, None, limits)?,
+        Some(_) => numpy::sheet(&bytes, !kind.has_values(), limits)?,
+        None => {
+            text = input::decode(&bytes)?;
+            if text.trim_ascii_start().is_empty() {
+                return Err(malformed("the table is empty"));
+            }
+            let is_list =
+                text.trim_ascii_start().starts_with('[') && (extension == "json" || json::is_valid(&text));
+            match is_list || json::starts_document(&text) {
+                true => json::rows::sheet(
+                    json::Values(&json::checked(&text, limits)?),
+                    kind == Kind::Features,
+                    limits,
+                )?,
+                false => Sheet::of_text(&text, &extension),
+            }
+        }
+    };
     let titles: &[_] =
         if names.len() == 1 { &["the graph"] } else { &["the source graph", "the target graph"] };
     let graphs: Vec<_> =
-        names.iter().zip(titles).map(|(names, title)| Lookup::new(names, title, text.len())).collect();
-    let mut count = 0;
-    let counted = |record: &Record| {
-        count += 1;
-        at_most(count, limits.edges, "rows")?;
-        visit(record)
-    };
-    match json::starts_document(&text) {
-        true => read_json(&text, kind, &graphs, limits, counted),
-        false => read_delimited(&text, kind, &graphs, counted),
-    }
+        names.iter().zip(titles).map(|(names, title)| Lookup::new(names, title, sheet.text.len())).collect();
+    let mut warnings = sheet.warnings.clone();
+    let layout = Layout::of(&sheet, kind, &graphs, &mut warnings).map_err(|error| sheet.blame(error))?;
+    let mut records = Records { sheet: &sheet, kind, limits, graphs, layout, warnings };
+    let rows = read(&mut records).map_err(|error| sheet.blame(error))?;
+    Ok(super::Table { rows, warnings: records.warnings })
 }
 
-fn read_delimited(
-    text: &str,
-    kind: Kind,
-    graphs: &[Lookup],
-    mut visit: impl FnMut(&Record) -> Result<()>,
-) -> Result<()> {
-    let layout = Layout::of(text, kind, graphs)?;
-    let mut record =
-        Record { decimals: layout.decimals, value_names: layout.value_names, ..Record::default() };
-    let (mut rows, mut row) = (Rows::new(text, layout.separator, layout.body_start), Row::default());
-    while !rows.is_done() {
-        // A line that starts with a comment mark is a row only if it starts with a node.
-        if let Some(rest) = rows.comment() {
-            let line = &text[rows.position..crate::formats::error::offset_in(text, rest) + rest.len()];
-            if Rows::new(line, layout.separator, 0).read(&mut row).is_err() || !graphs[0].knows(row.cell(0)) {
-                rows.skip_line();
-                continue;
-            }
-        }
-        rows.read(&mut row)?;
-        if row.cells.is_empty() {
-            continue;
-        }
-        let mut take = || {
-            row.check_width(layout.width)?;
-            for ((node, graph), &column) in record.nodes.iter_mut().zip(graphs).zip(&layout.nodes) {
-                *node = graph.node(row.cell(column), layout.exported)?;
-            }
-            record.values.clear();
-            record.values.extend(
-                layout.values.iter().map(|&column| row.cells.get(column).cloned().unwrap_or_default()),
+impl Records<'_> {
+    pub fn text(&self) -> &str {
+        &self.sheet.text
+    }
+
+    /// Calls `visit` with each row and its nodes, and blames its errors on that row. Rows for nodes that a
+    /// graph lacks are skipped, unless they are seeds or are most of the table.
+    pub fn for_each(
+        &mut self,
+        mut visit: impl FnMut([NodeId; 2], &Row, &Layout) -> Result<()>,
+    ) -> Result<()> {
+        let (text, layout) = (&*self.sheet.text, &self.layout);
+        let (mut rows, mut row) = (Rows::new(text, layout.separator, layout.body_start), Row::default());
+        let (mut count, mut skipped, mut unknown) = (0, 0, None::<(ReadError, bool)>);
+        while self.next_row(&mut rows, &mut row)? {
+            let blame = |error: ReadError| error.at(text, row.start);
+            at_most(count + 1, self.limits.edges, "rows")
+                .and_then(|()| row.check_width(layout.width))
+                .map_err(blame)?;
+            let mut buffer = itoa::Buffer::new();
+            let numbered = layout.first_node.map(|first| buffer.format(first + count));
+            let cells = numbered.into_iter().chain(layout.nodes.iter().map(|&column| row.cell(column)));
+            let mut nodes = [0; 2];
+            let lacking = cells.zip(&self.graphs).zip(&mut nodes).enumerate().find_map(
+                |(side, ((cell, graph), node))| {
+                    graph
+                        .find(cell, layout.exported)
+                        .map(|found| *node = found)
+                        .is_none()
+                        .then_some((side, cell))
+                },
             );
-            visit(&record)
-        };
-        take().map_err(|error| error.at(text, row.start))?;
-    }
-    Ok(())
-}
-
-fn read_json<'a>(
-    text: &'a str,
-    kind: Kind,
-    graphs: &[Lookup],
-    limits: &Limits,
-    mut visit: impl FnMut(&Record) -> Result<()>,
-) -> Result<()> {
-    let (mut record, mut cells) = (Record::default(), Vec::new());
-    let mut take = |row: Json<'a>| {
-        json_cells(row, kind, &mut cells)?;
-        let Some((nodes, values)) = cells.split_at_checked(graphs.len()) else {
-            return Err(row.unexpected(if graphs.len() == 1 { "a node" } else { "a source and a target" }));
-        };
-        for ((node, graph), cell) in record.nodes.iter_mut().zip(graphs).zip(nodes) {
-            *node = graph.node(&cell.name()?, false)?;
+            count += 1;
+            match lacking {
+                None => visit(nodes, &row, layout).map_err(blame)?,
+                // A list of partners has a gap for a node that has none.
+                Some((1, cell))
+                    if (is_missing(cell) || cell == "-1")
+                        && (numbered.is_some() || self.kind != Kind::Seeds) => {}
+                Some((side, cell)) if self.kind == Kind::Seeds => {
+                    return Err(blame(self.graphs[side].lacks(cell)));
+                }
+                Some((side, cell)) => {
+                    skipped += 1;
+                    unknown.get_or_insert_with(|| (blame(self.graphs[side].lacks(cell)), cell == "0"));
+                }
+            }
         }
-        record.values.clear();
-        match (kind, values) {
-            (Kind::Pairs, _) => {}
-            (Kind::Features, [list]) if list.is_array() => push_values(list.items()?, &mut record.values)?,
-            _ => push_values(values.iter().copied(), &mut record.values)?,
+        let Some((error, is_zero)) = unknown else { return Ok(()) };
+        // A table that numbers all the nodes from 0, for a graph that numbers them from 1, is wrong in every row.
+        if 2 * skipped > count
+            || (is_zero
+                && count == self.graphs[0].node_count()
+                && self.graphs[0].first_number(count) == Some(1))
+        {
+            return Err(error);
         }
-        visit(&record)
-    };
-    let rows = json::rows(json::documents(text, limits)?)?;
-    rows.zip(1..).try_for_each(|(row, number)| take(row).map_err(|error| error.on_row(number)))
-}
+        let warning = format!(
+            "Rows for unknown nodes are skipped: {skipped} of {count}. The first is {}.",
+            self.sheet.blame(error)
+        );
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+        Ok(())
+    }
 
-/// An array's items, or an object's values in the same order.
-fn json_cells<'a>(row: Json<'a>, kind: Kind, cells: &mut Vec<Json<'a>>) -> Result<()> {
-    const MOST: usize = 1 << 20;
-    cells.clear();
-    if !row.is_object() {
-        cells.extend(row.items()?.take(MOST + 1));
-        return at_most(cells.len(), MOST, "cells in a row");
+    /// Reads the next row that holds anything. A line that starts with a comment mark is a row only if it
+    /// starts with a node.
+    fn next_row<'t>(&self, rows: &mut Rows<'t>, row: &mut Row<'t>) -> Result<bool> {
+        while !rows.is_done() {
+            if let Some(rest) = rows.comment() {
+                let (text, mut cells) = (&*self.sheet.text, Row::default());
+                let line = &text[rows.position..offset_in(text, rest) + rest.len()];
+                if Rows::new(line, self.layout.separator, 0).read(&mut cells).is_err()
+                    || !self.graphs[0].knows(cells.cell(0))
+                {
+                    rows.skip_line();
+                    continue;
+                }
+            }
+            rows.read(row)?;
+            if !row.cells.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
-    let keys: &[&[&str]] = match kind {
-        Kind::Pairs => &[&["source"], &["target"]],
-        Kind::Scores => &[&["source"], &["target"], kind.value_names()],
-        Kind::Labels => &[&["node", "id", "name"], kind.value_names()],
-        Kind::Features => &[&["node", "id", "name"], &["features", "values"]],
-    };
-    for names in keys {
-        cells.push(row.get(names).ok_or_else(|| {
-            let all = keys.iter().map(|names| names[0]).collect::<Vec<_>>().join(", ");
-            malformed(format!(
-                "this row has no \"{}\"; each is [{all}], or an object with those keys",
-                names[0]
-            ))
-        })?);
-    }
-    Ok(())
-}
-
-fn push_values<'a>(values: impl Iterator<Item = Json<'a>>, out: &mut Vec<Cow<'a, str>>) -> Result<()> {
-    for value in values {
-        out.push(value.name()?);
-    }
-    Ok(())
 }

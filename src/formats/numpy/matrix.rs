@@ -1,30 +1,35 @@
-//! SciPy's `save_npz`: a zip of arrays that make a CSR, CSC, COO, BSR or DIA matrix.
+//! Matrices in arrays: dense, or CSR, CSC, COO, BSR and DIA as SciPy's `save_npz` writes them.
 
-mod npy;
-
-use std::io::Cursor;
-
-use zip::ZipArchive;
-use zip::result::ZipError;
-
-use super::builder::{Builder, Way};
-use super::error::{ReadError, Result, broken, malformed, quote, too_large};
-use super::numbers::narrow;
-use super::{Fault, input};
+use super::Archive;
+use super::array::Array;
+use crate::formats::builder::Builder;
+use crate::formats::edges::Way;
+use crate::formats::error::{ReadError, Result, malformed, quote};
+use crate::formats::numbers::narrow;
 use crate::graph::NodeId;
-use npy::Array;
 
-pub fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
-    let zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    let mut archive = Archive { zip, limit: builder.limits.bytes, used: 0 };
-    let format = archive.array("format")?.word();
+pub fn read_dense(data: &Array, builder: &mut Builder) -> Result<()> {
+    let [rows, columns] = data.rows_and_columns()?;
+    let first_column = builder.matrix_nodes(rows, columns, 0)?;
+    let mut matrix = Matrix { rows, columns, first_column, data, builder };
+    (0..rows).try_for_each(|row| {
+        (0..columns).try_for_each(|column| matrix.add(row, column, data.position(row, column)))
+    })
+}
+
+pub fn read(archive: &mut Archive, builder: &mut Builder) -> Result<()> {
+    let format = archive.array("format")?.text(0);
     let shape = archive.array("shape")?;
     if shape.len() != 2 {
         return Err(malformed("the array is not two-dimensional"));
     }
     let [rows, columns] = [shape.index(0, usize::MAX)?, shape.index(1, usize::MAX)?];
     let first_column = builder.matrix_nodes(rows, columns, 0)?;
-    let mut matrix = Matrix { rows, columns, first_column, data: archive.array("data")?, builder };
+    let data = &archive.array("data")?;
+    if data.shape.len() > 1 && data.by_columns {
+        return Err(malformed("the matrix's data is in Fortran order; save it as CSR"));
+    }
+    let mut matrix = Matrix { rows, columns, first_column, data, builder };
     match format.as_str() {
         "csr" | "csc" | "bsr" => {
             matrix.read_compressed(&format, &archive.array("indptr")?, &archive.array("indices")?)
@@ -32,37 +37,16 @@ pub fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
         "coo" => matrix.read_coordinates(&archive.array("row")?, &archive.array("col")?),
         "dia" => matrix.read_diagonals(&archive.array("offsets")?),
         _ => Err(malformed(format!("unknown sparse format {}", quote(&format)))),
-    }
-}
-
-struct Archive<'a> {
-    zip: ZipArchive<Cursor<&'a [u8]>>,
-    /// For all arrays together, once inflated.
-    limit: usize,
-    used: usize,
-}
-
-impl Archive<'_> {
-    fn array(&mut self, name: &str) -> Result<Array> {
-        let file = self.zip.by_name(&format!("{name}.npy")).map_err(|error| match error {
-            ZipError::FileNotFound => malformed(format!(
-                "this zip has no {name}.npy, so scipy.sparse.save_npz did not write it; \
-                 unpack an archive, and save a workbook as CSV"
-            )),
-            error => damaged(error),
-        })?;
-        let bytes = input::read_bounded(file, self.limit - self.used, "zip")
-            .map_err(|error| if error.fault == Fault::TooLarge { too_large(self.limit) } else { error })?;
-        self.used += bytes.len();
-        Array::parse(name, bytes)
-    }
+    }?;
+    builder.edges.sum_repeats();
+    Ok(())
 }
 
 struct Matrix<'b, 'h> {
     rows: usize,
     columns: usize,
     first_column: NodeId,
-    data: Array,
+    data: &'b Array<'b>,
     builder: &'b mut Builder<'h>,
 }
 
@@ -126,21 +110,22 @@ impl Matrix<'_, '_> {
     }
 
     fn add(&mut self, row: usize, column: usize, entry: usize) -> Result<()> {
-        let weight = narrow(self.data.number(entry)?);
-        let weight =
-            weight.ok_or_else(|| malformed(format!("the entry ({row}, {column}) is not a finite number")))?;
-        if weight == 0.0 {
+        let number = self.data.number(entry)?;
+        let is_loop = self.rows == self.columns && row == column;
+        if number == 0.0 || number.is_nan() || (is_loop && number.is_infinite()) {
             return Ok(());
         }
+        let weight = narrow(number)
+            .ok_or_else(|| malformed(format!("the entry ({row}, {column}) is not a finite number")))?;
         let way = if self.rows == self.columns { Way::Directed } else { Way::Unstated };
-        self.builder.edge([row as NodeId, self.first_column + column as NodeId], Some(weight), way)
+        self.builder.edge(
+            [row as NodeId, self.first_column + column as NodeId],
+            Some(weight).filter(|_| !self.data.is_boolean()),
+            way,
+        )
     }
 }
 
 fn misfit() -> ReadError {
     malformed("the matrix's arrays do not fit together")
-}
-
-fn damaged(error: ZipError) -> ReadError {
-    broken("the zip is cut short or damaged", error)
 }

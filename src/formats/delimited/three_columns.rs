@@ -1,0 +1,120 @@
+//! What three columns with no telling names hold: `u v weight`, `u v type`, triples, or a row's number and an edge.
+//!
+//! The two ends draw on one set of names, so their columns have more values in common than any other two.
+
+use foldhash::HashSet;
+
+use super::edge_columns::EdgeColumns;
+use super::header::Header;
+use super::sample::{Sample, TELLING_ROWS, is_numeric};
+use crate::formats::builder::Builder;
+use crate::formats::error::{Result, ambiguous};
+
+/// The better reading, if the edges that `builder` holds show that `columns` were wrong.
+pub fn reconsider(
+    sample: &Sample,
+    header: &Header,
+    columns: &EdgeColumns,
+    builder: &mut Builder,
+) -> Result<Option<EdgeColumns>> {
+    let Some(first) = columns.guessed_from else { return Ok(None) };
+    let Some(values) = Values::of(columns, builder) else { return Ok(None) };
+    let ([sources, middles, lasts], rows) = (values.distinct, builder.edges.ends.len());
+    let (as_edges, as_triples, as_numbered) =
+        (values.overlap(0, 1), values.overlap(0, 2), values.overlap(1, 2));
+    let ask = |field, reading: &str| {
+        let [one, two, three] = [1, 2, 3].map(|place| first + place);
+        let usual = if columns.weight.is_some() { "weight" } else { "type" };
+        let hint = match field {
+            "type_column" => format!("type_column={two}"),
+            _ => format!("source_column={two} and target_column={three}"),
+        };
+        let message = format!(
+            "each row may be {reading} (set {hint}), or an edge and its {usual} (set source_column={one} and target_column={two})"
+        );
+        Err(ambiguous(field, message).at(sample.text, header.body[0].start))
+    };
+    let triples = "a subject, a relation and an object";
+    let is_telling = rows >= TELLING_ROWS;
+
+    let may_number_rows =
+        is_telling && sources == rows && is_numeric(header.body, first) && 4 * lasts >= middles;
+    if may_number_rows
+        && as_edges.max(as_triples * f64::from(2 * middles < lasts))
+            < (1.25 * as_numbered).clamp(1.0 / 3.0, 0.8)
+    {
+        return ask("source_column", "a row number, as pandas and R write them, and an edge");
+    }
+    let are_triples = match (columns.weight.is_some(), is_numeric(header.body, first + 1)) {
+        // Small weights are the numbers of nodes by chance, so it takes a large overlap to doubt them.
+        (true, true) if is_telling && as_triples >= 0.3 && as_triples > 2.0 * as_edges => {
+            return ask("type_column", triples);
+        }
+        (true, false) if as_edges == 0.0 && as_triples >= 0.3 && (is_telling || middles < lasts) => true,
+        (true, false) if as_edges == 0.0 && as_triples > 0.0 && 4 * middles <= lasts => {
+            return ask("type_column", triples);
+        }
+        (true, _) => return Ok(None),
+        _ if as_numbered > 2.0 * as_edges.max(as_triples) => {
+            return ask("source_column", "a label and an edge");
+        }
+        _ if as_edges.max(as_triples) > 2.0 * as_edges.min(as_triples) => as_triples > as_edges,
+        _ if as_edges == 0.0 && middles.max(lasts) >= 4 * middles.min(lasts) => middles < lasts,
+        _ => return ask("type_column", triples),
+    };
+    builder.warn(match are_triples {
+        true => format!("Each row is taken as {triples}. If it is not, set source_column and target_column."),
+        false => "The last column is taken as the edge's type. If it is not, set type_column.".into(),
+    });
+    Ok((are_triples != columns.are_triples).then(|| EdgeColumns::typed(header, first, are_triples)))
+}
+
+/// How many different values each column has, and how many of them each other column has too.
+struct Values {
+    distinct: [usize; 3],
+    /// By the column that is left out.
+    shared: [usize; 3],
+}
+
+impl Values {
+    /// `None` where the last column is surely weights, as no other reading has fractions or gaps there.
+    fn of(columns: &EdgeColumns, builder: &Builder) -> Option<Self> {
+        let (edges, names) = (&builder.edges, builder.names());
+        let is_whole = |weight: &f32| *weight >= 0.0 && (*weight as i32 as f32 == *weight || *weight > 1e9);
+        if columns.weight.is_some()
+            && (edges.weights_given < edges.ends.len() || !edges.weights.iter().all(is_whole))
+        {
+            return None;
+        }
+        let [target, other] = if columns.are_triples { [2, 1] } else { [1, 2] };
+        let mut marks = vec![0u8; names.len()];
+        for &[from, to] in &edges.ends {
+            marks[from as usize] |= 1;
+            marks[to as usize] |= 1 << target;
+        }
+        let count = |marks: &[u8], bits: u8| marks.iter().filter(|&&mark| mark & bits == bits).count();
+        if columns.weight.is_some() && 5 * count(&marks, 0b011) >= 4 * names.len() {
+            return None;
+        }
+        let (weights, types) = (edges.weights.iter().map(|weight| weight.to_bits()), edges.types.first());
+        let weights = weights.fold(HashSet::default(), |mut weights, weight| {
+            weights.insert(weight);
+            weights
+        });
+        let is_weight =
+            |name: &str| name.parse().is_ok_and(|number: f32| weights.contains(&number.to_bits()));
+        for (mark, name) in marks.iter_mut().zip(names.iter()) {
+            *mark |=
+                u8::from(types.map_or_else(|| is_weight(name), |types| types.find(name).is_some())) << other;
+        }
+        let mut distinct = [0b001, 0b010, 0b100].map(|bits| count(&marks, bits));
+        distinct[other] = distinct[other].max(types.map_or(weights.len(), |types| types.names().len() - 1));
+        Some(Self { distinct, shared: [0b110, 0b101, 0b011].map(|bits| count(&marks, bits)) })
+    }
+
+    /// The Jaccard index of two columns' sets of values.
+    fn overlap(&self, left: usize, right: usize) -> f64 {
+        let shared = self.shared[3 - left - right];
+        shared as f64 / (self.distinct[left] + self.distinct[right] - shared).max(1) as f64
+    }
+}
