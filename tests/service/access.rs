@@ -55,6 +55,32 @@ fn an_open_address_needs_keys_or_consent_and_help_shows_no_key() {
 }
 
 #[test]
+fn a_list_of_keys_that_is_empty_is_refused_on_loopback_too() {
+    let database = Database::sqlite();
+    for flags in
+        [&["--api-keys", ""][..], &["--api-keys", " ", "--allow-anonymous"], &["--read-only-keys", ","]]
+    {
+        assert!(crate::mishaps::refusal(&database.url, flags).contains("holds no key"), "{flags:?}");
+    }
+    Server::on(database, &[]).database.wait_for_log(r#"access="anonymous""#);
+}
+
+#[test]
+fn a_read_only_key_reads_everything_and_changes_nothing() {
+    let server = Server::start(&["--api-keys", "writer", "--read-only-keys", "reader"]);
+    let [writer, reader] = ["Bearer writer", "Bearer reader"].map(|key| [("Authorization", key)]);
+    let job = crate::harness::path_of(&server.post_job(&crate::samples::small_job(), &writer).expect(202));
+    for (method, path) in
+        [("POST", "/graphs"), ("POST", "/jobs"), ("POST", &format!("{job}/cancel")), ("DELETE", &job)]
+    {
+        server.send(method, path, &reader, "").problem(403, "read_only_key");
+    }
+    for path in ["/metrics", "/jobs", &job] {
+        assert_eq!([server.send("GET", path, &reader, "").status, server.get(path).status], [200, 401]);
+    }
+}
+
+#[test]
 fn a_page_of_another_origin_cannot_drive_a_keyless_server() {
     let server = Server::start(&[]);
     let upload = |headers: &[_]| server.send("POST", "/graphs", headers, "a,b\n");

@@ -47,6 +47,12 @@ impl Database {
         Arc::new(Self { url, folder: TempDir::new().unwrap(), postgres: Some((server, name)) })
     }
 
+    /// For the tests that are ignored because they need PostgreSQL.
+    pub fn postgres() -> Arc<Self> {
+        std::env::var("ITERALIGN_TEST_POSTGRES").expect("ITERALIGN_TEST_POSTGRES names a server");
+        Self::new()
+    }
+
     pub fn sqlite() -> Arc<Self> {
         let folder = TempDir::new().unwrap();
         Self::at(format!("sqlite://{}/test.db", folder.path().display()), folder)

@@ -4,15 +4,14 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
+use flate2::{Compression, GzBuilder};
 use serde_json::json;
 
 use crate::harness::{Answer, Server, eventually};
 use crate::samples::small_job;
 
 /// A connection on which this much was sent.
-fn open(server: &Server, sent: &str) -> TcpStream {
+pub fn open(server: &Server, sent: &str) -> TcpStream {
     let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
     stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
     stream.write_all(sent.as_bytes()).unwrap();
@@ -20,7 +19,7 @@ fn open(server: &Server, sent: &str) -> TcpStream {
 }
 
 /// All that the server says until it hangs up.
-fn rest(mut stream: TcpStream) -> String {
+pub fn rest(mut stream: TcpStream) -> String {
     let mut said = String::new();
     stream.read_to_string(&mut said).unwrap();
     said
@@ -31,7 +30,12 @@ fn upload(server: &Server, body: impl AsRef<[u8]>) -> Answer {
 }
 
 fn gzip(text: &str) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    gzip_at(text, 0)
+}
+
+/// With this time in its header.
+pub fn gzip_at(text: &str, time: u32) -> Vec<u8> {
+    let mut encoder = GzBuilder::new().mtime(time).write(Vec::new(), Compression::default());
     encoder.write_all(text.as_bytes()).unwrap();
     encoder.finish().unwrap()
 }
@@ -79,6 +83,24 @@ fn a_stalled_upload_holds_its_place_only_until_it_times_out() {
     let (server, stalled) = stall("2");
     assert!(rest(stalled).starts_with("HTTP/1.1 408"));
     assert!(rest(open(&server, "POST /graphs HTTP/1.0\r\nContent-Length: 4\r\n\r\na b\n")).contains(" 201 "));
+}
+
+#[test]
+fn a_slow_uploader_keeps_no_other_upload_waiting() {
+    let server = Server::start(&["--upload-memory", "56MiB", "--upload-disk", "16MiB"]);
+    let mut slow = open(&server, "POST /graphs HTTP/1.1\r\nContent-Length: 14000000\r\n\r\n");
+    slow.write_all(&[b'a'; 300_000]).unwrap();
+    upload(&server, "aaa bbb\n".repeat(400_000)).expect(201);
+    let problem = upload(&server, vec![b' '; 17 << 20]).problem(413, "too_large");
+    assert!(problem["detail"].as_str().unwrap().contains("--upload-disk"));
+}
+
+#[test]
+fn a_form_with_the_wrong_boundary_is_refused_early() {
+    let server = Server::start(&[]);
+    let head = "Content-Length: 900000000\r\nContent-Type: multipart/form-data; boundary=right";
+    let sent = format!("POST /jobs HTTP/1.1\r\n{head}\r\n\r\n--wrong\r\n{}", "a b\n".repeat(500_000));
+    assert!(rest(open(&server, &sent)).contains("does not use the boundary"));
 }
 
 #[test]

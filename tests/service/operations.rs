@@ -1,13 +1,11 @@
 //! What an operator sees: metrics and logs.
 
-use std::process::Command;
-
 use serde_json::Value;
 
-use crate::harness::{BINARY, Database, Server, eventually, path_of};
+use crate::harness::{Database, Server, eventually, path_of};
 use crate::samples::small_job;
 
-fn expect_metric(server: &Server, line: &str) {
+pub fn expect_metric(server: &Server, line: &str) {
     eventually(line, || server.get("/metrics").text.lines().any(|found| found == line).then_some(()));
 }
 
@@ -52,18 +50,4 @@ fn the_log_leads_from_a_request_to_its_job() {
     let queued = line("job queued");
     assert_eq!((&queued["span"]["request_id"], &queued["job_id"]), (&"nightly-7".into(), &job["id"]));
     assert_eq!(line("job succeeded")["span"]["job_id"], job["id"]);
-}
-
-#[test]
-fn a_worker_serves_its_own_metrics_and_no_api() {
-    let database = Database::new();
-    if !database.is_postgres() {
-        return;
-    }
-    let flags = ["worker", "--metrics-listen", "127.0.0.1:0", "--database", &database.url];
-    let worker = Server::attach(Command::new(BINARY).args(flags), database.clone());
-    Server::on(database, &["--workers", "0"]).run(&small_job());
-    expect_metric(&worker, r#"iteralign_job_seconds_count{outcome="succeeded"} 1"#);
-    worker.get("/readyz").expect(200);
-    worker.get("/jobs").problem(404, "not_found");
 }

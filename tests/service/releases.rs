@@ -47,34 +47,37 @@ fn a_database_from_a_newer_release_is_refused_and_left_alone() {
 fn the_database_of_every_release_opens_whole() {
     assert!(Path::new(FIXTURES).join("0.1.0").is_dir());
     for release in fs::read_dir(FIXTURES).unwrap() {
-        let (database, release) = (Database::new(), release.unwrap().path());
-        let [stored, record] = files(&release, &database);
-        if database.is_postgres() {
-            database.execute(&fs::read_to_string(stored).unwrap());
-        } else {
-            fs::copy(stored, database.folder.path().join("test.db")).unwrap();
-        }
-        let Record { request, queued, answers } = serde_json::from_slice(&fs::read(record).unwrap()).unwrap();
-        let server = Server::on(database, &["--workers", "0"]);
-        for (path, mut then) in answers {
-            if path == "/jobs" && release.ends_with("0.1.0") {
-                standardise_s3(&mut then);
-            }
-            assert_holds(&server.get(&path).expect(200), &then, &path);
-        }
-        assert_eq!(path_of(&server.post_job(&request, &[KEY]).expect(202)), queued);
-
-        // What the engine makes of the job may change, but it must find the job's tables.
-        let server = server.restart(&[]);
-        assert!(server.wait(&queued)["evaluation"].is_object());
-        let seed = [0, 1].map(|side| request["seeds"][0][side].as_str().unwrap().to_owned());
-        assert!(pairs(&server.items(&format!("{queued}/matches"))).contains(&seed.into()));
-        let again = server.run(&json!({"based_on": queued.trim_start_matches("/jobs/")})).1;
-        let sizes =
-            ["seeds", "prior", "source_labels", "target_labels", "source_features", "target_features"];
-        assert_eq!(sizes.map(|table| &again["tables"][table]), [1; 6]);
-        server.database.assert_sound();
+        assert_opens_whole(&release.unwrap().path());
     }
+}
+
+fn assert_opens_whole(release: &Path) {
+    let database = Database::new();
+    let [stored, record] = files(release, &database);
+    if database.is_postgres() {
+        database.execute(&fs::read_to_string(stored).unwrap());
+    } else {
+        fs::copy(stored, database.folder.path().join("test.db")).unwrap();
+    }
+    let Record { request, queued, answers } = serde_json::from_slice(&fs::read(record).unwrap()).unwrap();
+    let server = Server::on(database, &["--workers", "0"]);
+    for (path, mut then) in answers {
+        if path == "/jobs" && release.ends_with("0.1.0") {
+            standardise_s3(&mut then);
+        }
+        assert_holds(&server.get(&path).expect(200), &then, &path);
+    }
+    assert_eq!(path_of(&server.post_job(&request, &[KEY]).expect(202)), queued);
+
+    // What the engine makes of the job may change, but it must find the job's tables.
+    let server = server.restart(&[]);
+    assert!(server.wait(&queued)["evaluation"].is_object());
+    let seed = [0, 1].map(|side| request["seeds"][0][side].as_str().unwrap().to_owned());
+    assert!(pairs(&server.items(&format!("{queued}/matches"))).contains(&seed.into()));
+    let again = server.run(&json!({"based_on": queued.trim_start_matches("/jobs/")})).1;
+    let sizes = ["seeds", "prior", "source_labels", "target_labels", "source_features", "target_features"];
+    assert_eq!(sizes.map(|table| &again["tables"][table]), [1; 6]);
+    server.database.assert_sound();
 }
 
 /// Release 0.1 left the edges of unmatched source nodes out of S3. Two of its jobs have such nodes: the
@@ -102,9 +105,9 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
     }
 }
 
+/// Before a release, run this on each engine with `UPDATE_FIXTURE=1`, to keep what it writes.
 #[cfg(debug_assertions)]
 #[test]
-#[ignore = "writes this release's fixture; run it on each engine before a release"]
 fn write_fixture() {
     let server = Server::launch(crate::harness::faulty("panic@seed-13"), Database::new(), &[]);
     let pair = Pair::new(12);
@@ -143,7 +146,11 @@ fn write_fixture() {
     let answers = paths.into_iter().map(|path| (path.clone(), server.get(&path).expect(200))).collect();
     assert!(server.terminate().success());
 
-    let (database, release) = (&server.database, Path::new(FIXTURES).join(env!("CARGO_PKG_VERSION")));
+    let database = &server.database;
+    let release = match std::env::var_os("UPDATE_FIXTURE") {
+        Some(_) => Path::new(FIXTURES).join(env!("CARGO_PKG_VERSION")),
+        None => database.folder.path().join("fixture"),
+    };
     fs::create_dir_all(&release).unwrap();
     let [stored, record] = files(&release, database);
     fs::write(record, json!(Record { request, queued, answers }).to_string()).unwrap();
@@ -163,4 +170,5 @@ fn write_fixture() {
     } else {
         fs::copy(database.folder.path().join("test.db"), stored).unwrap();
     }
+    assert_opens_whole(&release);
 }

@@ -4,19 +4,47 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use crate::harness::Server;
+
 /// A random graph and a copy of it, in which the partner of `a7` is [`Pair::partner`]`(7)`.
 pub struct Pair {
     pub edges: BTreeSet<(usize, usize)>,
     renaming: Vec<usize>,
+    /// The edges that the target lacks.
+    lost: BTreeSet<(usize, usize)>,
 }
 
 impl Pair {
     pub fn new(nodes: usize) -> Self {
         let mut rng = fastrand::Rng::with_seed(nodes as u64);
         let edges = (1..nodes).flat_map(|node| [(); 4].map(|()| (rng.usize(..node), node))).collect();
+        Self::renamed(nodes, edges, rng)
+    }
+
+    pub fn of(nodes: usize, edges: BTreeSet<(usize, usize)>) -> Self {
+        Self::renamed(nodes, edges, fastrand::Rng::with_seed(nodes as u64))
+    }
+
+    fn renamed(nodes: usize, edges: BTreeSet<(usize, usize)>, mut rng: fastrand::Rng) -> Self {
         let mut renaming: Vec<_> = (0..nodes).collect();
         rng.shuffle(&mut renaming);
-        Self { edges, renaming }
+        Self { edges, renaming, lost: BTreeSet::new() }
+    }
+
+    /// The target loses about one edge in fifty.
+    pub fn with_noise(self) -> Self {
+        let mut rng = fastrand::Rng::with_seed(0);
+        Self { lost: self.edges.iter().copied().filter(|_| rng.u8(..50) == 0).collect(), ..self }
+    }
+
+    /// Uploads both graphs with this many more bytes in each name, and gives a request for them.
+    pub fn long_named(&self, server: &Server, bytes: usize) -> Value {
+        let padding = "x".repeat(bytes);
+        let upload = |edges: String| {
+            let padded = edges.replace(',', &format!("{padding},")).replace('\n', &format!("{padding}\n"));
+            server.upload(padded)
+        };
+        json!({"source": upload(self.source()), "target": upload(self.target())})
     }
 
     pub fn partner(&self, node: usize) -> String {
@@ -28,7 +56,10 @@ impl Pair {
     }
 
     pub fn target(&self) -> String {
-        self.edges.iter().map(|&(u, v)| format!("{},{}\n", self.partner(u), self.partner(v))).collect()
+        self.edges
+            .difference(&self.lost)
+            .map(|&(u, v)| format!("{},{}\n", self.partner(u), self.partner(v)))
+            .collect()
     }
 
     pub fn truth(&self) -> String {

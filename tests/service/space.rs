@@ -98,9 +98,8 @@ fn users_who_have_filled_the_disk_can_still_delete() {
 fn a_quota_is_treated_as_a_full_disk() {
     let mut command = Command::new(BINARY);
     let limit = || {
-        // SAFETY: both calls may follow a fork, and the pointer is to a live value.
+        // SAFETY: the call may follow a fork, and the pointer is to a live value.
         unsafe {
-            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
             libc::setrlimit(libc::RLIMIT_FSIZE, &libc::rlimit { rlim_cur: 2 << 20, rlim_max: 2 << 20 });
         }
         Ok(())
