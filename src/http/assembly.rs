@@ -48,6 +48,8 @@ impl Resolved {
             record => {
                 let record = record?;
                 stored_size += (record.description.nodes + record.description.edges / 2) as usize;
+                // Long names make a graph large however few its nodes are.
+                stored_size += app.store.blob_bytes(id).await? / 32;
                 Ok(record)
             }
         };

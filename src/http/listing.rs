@@ -17,6 +17,9 @@ use crate::formats::export::{RowFormat, write_row};
 use crate::job::download::{Download, FileFormat, download};
 use crate::job::rows::Rows;
 
+/// A page of long names ends here, short of its `limit`.
+const MOST_PAGE_BYTES: usize = 4 << 20;
+
 /// One page of a list.
 #[derive(Serialize, ToSchema)]
 pub struct Page<T> {
@@ -121,7 +124,7 @@ impl RowPaging {
                 out.pop();
                 out.push(b',');
                 room -= 1;
-                room > 0
+                room > 0 && out.len() < MOST_PAGE_BYTES
             });
             out.pop_if(|byte| *byte == b',');
             out.extend(

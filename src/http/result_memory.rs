@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{MatchedPath, Request, State};
+use axum::http::header::CONTENT_TYPE;
 use axum::middleware::Next;
 use axum::response::Response;
 use bytes::Bytes;
@@ -21,6 +22,7 @@ use tokio::time::timeout;
 use super::budget::{Budget, Reserved};
 use super::extract::parse_id;
 use super::{App, Config, Problem};
+use crate::job::download::FileFormat;
 
 /// How long a request waits for others to finish with their results, and with their responses.
 const RESULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -29,6 +31,8 @@ const RESPONSE_TIMEOUT: Duration = Duration::from_secs(5);
 const MEMORY_PER_STORED_BYTE: usize = 2;
 /// A stream's pieces on their way out, and the state of its compression.
 const STREAM_BYTES: usize = 768 << 10;
+/// Parquet is written in row groups, which are far larger than other pieces.
+const PARQUET_STREAM_BYTES: usize = 8 << 20;
 /// Any connection may hold this much.
 const FREE_BYTES: usize = 64 << 10;
 /// A result up to this size counts as part of its response, and so waits behind no large one.
@@ -98,11 +102,14 @@ pub async fn reserve(State(app): State<App>, request: Request, next: Next) -> Re
 
     let (head, body) = response.into_parts();
     let length = body.size_hint().exact().map(|length| length as usize);
+    let is_parquet =
+        head.headers.get(CONTENT_TYPE).is_some_and(|kind| kind == FileFormat::Parquet.media_type());
+    let stream_bytes = if is_parquet { PARQUET_STREAM_BYTES } else { STREAM_BYTES };
     let held = match length {
         Some(..=FREE_BYTES) => return Ok(Response::from_parts(head, body)),
         Some(length) => length + STREAM_BYTES,
-        None if result.is_some() => STREAM_BYTES,
-        None => STREAM_BYTES + result_bytes,
+        None if result.is_some() => stream_bytes,
+        None => stream_bytes + result_bytes,
     };
     // One builder is always left for small responses.
     let reserved = match (memory.responses.try_reserve(held), memory.waiters.try_acquire()) {

@@ -29,7 +29,7 @@ pub use memory::{ByteSize, default_job_memory, default_upload_memory};
 pub use neighbourhood::{Neighbourhoods, neighbourhoods};
 pub use overview::{Overview, overview};
 pub use report::{Evaluation, Hits, Report, Summary};
-pub use settings::{Method, Settings};
+pub use settings::{Method, Objective, Settings};
 pub use tables::{File, Table, Tables};
 
 use std::collections::BTreeMap;

@@ -157,10 +157,10 @@ impl Store {
         select.fetch_all(&self.db.readers).await?.iter().map(JobRecord::read).collect()
     }
 
-    /// The size of a job's graphs and result as they are stored, without reading them.
+    /// The size of a job's graphs, tables and result as they are stored, without reading them.
     pub async fn stored_bytes(&self, job: &str) -> Result<usize> {
         let select = "SELECT CAST(coalesce(sum(length(data)), 0) AS BIGINT) FROM jobs
-            JOIN chunks ON blob_id IN (source, target, result_blob) WHERE id = $1";
+            JOIN chunks ON blob_id IN (source, target, evidence_blob, result_blob) WHERE id = $1";
         Ok(self.db.query(select).bind(job).fetch_one(&self.db.readers).await?.try_get::<i64, _>(0)? as usize)
     }
 

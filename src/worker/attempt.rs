@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Panicked, Pool, Worker};
 use crate::align::{self, Iteration, Observer, Progress};
-use crate::job::{self, ByteSize};
+use crate::job::{self, ByteSize, Objective};
 use crate::metrics::{METRICS, PhaseClock};
 use crate::store::{self, Claim, Ending, Failure, FailureCode, Lease, RECHECK, Topic, Update, fault};
 
@@ -93,9 +93,11 @@ impl Attempt<'_> {
         let [source, target] = self.persist(|| store.graph_pair(&self.claim.graphs)).await?;
         let evidence =
             self.persist(|| store.evidence(self.claim, [source.node_count(), target.node_count()])).await?;
+        // The other objectives use all of any time limit, so they get none that was not asked for.
+        let ends_early = settings.objective.is_none_or(|objective| objective == Objective::Accuracy);
         if let Some(limit) = config.time_limit.map(|limit| limit.as_secs_f64()) {
             settings.time_limit_seconds =
-                Some(settings.time_limit_seconds.map_or(limit, |own| own.min(limit)));
+                settings.time_limit_seconds.map(|own| own.min(limit)).or(ends_early.then_some(limit));
         }
         let mailbox = self.mailbox.clone();
         let align = move || {

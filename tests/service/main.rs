@@ -14,6 +14,8 @@ mod harness;
 mod jobs;
 mod knowledge;
 mod limits;
+#[cfg(target_os = "linux")]
+mod memory;
 mod mishaps;
 mod operations;
 mod page;
