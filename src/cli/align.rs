@@ -197,6 +197,8 @@ impl Align {
             let types = reading.graph.typed_edges().map(|typed| format!(" of {} types", typed.names().len()));
             let dropped = match (reading.dropped.self_loops, reading.dropped.duplicate_edges) {
                 (0, 0) => String::new(),
+                // Where edges have types, both count as evidence.
+                _ if types.is_some() => String::new(),
                 (loops, repeats) => format!("; dropped {loops} self loops and {repeats} repeated edges"),
             };
             let (file, types) = (self.graph_file(side).display(), types.unwrap_or_default());

@@ -24,7 +24,7 @@ enum GraphInput {
 /// A graph as its edges.
 #[derive(Serialize, ToSchema)]
 struct InlineGraph {
-    /// `[from, to]` or `[from, to, weight]` rows.
+    /// `[from, to]`, `[from, to, weight]` or `[from, to, weight, type]` rows. A weight may be null.
     #[schema(example = json!([["ada", "bea"], ["bea", "cyd"]]))]
     edges: Vec<Vec<Value>>,
     /// Nodes that may have no edge.

@@ -82,8 +82,8 @@ impl Request {
         let mut tables = Tables::new();
         for table in Table::ALL {
             let Some(field) = fields.remove(table.name()) else { continue };
-            if field.kind == Kind::Json && !field.bytes.starts_with(b"[") {
-                return Err(Refusal::field(table.name(), "must be an array of rows"));
+            if field.kind == Kind::Json && !matches!(field.bytes.first(), Some(b'[' | b'{')) {
+                return Err(Refusal::field(table.name(), "must be an array of rows, or an object with a member for each node"));
             }
             tables.insert(table, field.into_file());
         }

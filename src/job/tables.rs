@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 
 use super::Refusal;
-use crate::formats::tables;
-use crate::formats::{Limits, ReadError};
+use crate::formats::{Limits, ReadError, tables};
 use crate::graph::{Attributes, Names, NodeId};
 
 pub type Pairs = Vec<(NodeId, NodeId)>;

@@ -43,7 +43,7 @@ pub struct Description {
     #[serde(default)]
     #[schema(required, example = json!(["element"]))]
     pub attributes: Vec<String>,
-    /// What the file listed that a simple graph cannot hold.
+    /// What the file listed that a simple graph cannot hold. Where edges have types, it still counts as evidence.
     pub dropped: DroppedEdges,
     /// What was decided in reading the file: the separator, the columns, the origin of the names.
     #[schema(example = json!(["The first row names the columns."]))]

@@ -125,6 +125,11 @@ fn each_output_takes_its_format_from_its_extension() {
             "{file}"
         );
     }
+    for file in ["seeds.parquet", "seeds.xlsx"] {
+        folder.align(&format!("a.csv b.csv -o {file}"), 0);
+        let [summary, _] = folder.align(&format!("a.csv b.csv --seeds {file} -o again.csv --summary -"), 0);
+        assert_eq!(serde_json::from_str::<Value>(&summary).unwrap()["tables"], json!({"seeds": 80}));
+    }
     folder.align("a.csv b.csv -o m.xlsx --output-format csv", 0);
     assert_eq!(folder.read("m.xlsx"), server.matches_csv(&job));
 }

@@ -46,7 +46,7 @@ fn a_rival_shows_which_neighbours_and_values_decide() {
     let server = Server::start(&[]);
     let fields = json!({
         "seeds": rows("p,P\nq,Q\nr,R\na,A\nb,B"), "prior": [["a", "A", 0.75]],
-        "source_features": [["a", 1.5, 7], ["b", 2, 9]], "target_features": [["A", 1.5, 7], ["B", 2, 8]],
+        "source_features": [["a", 1.5, "red"], ["b", 2, null]], "target_features": [["A", 1.5, "red"], ["B", null, "blue"]],
     });
     let (job, _) = server.run(&request("a,p\na,q\nb,q\nb,r", "A,P\nA,Q\nB,Q\nB,R", fields));
     let around = server.get(&format!("{job}/neighbourhood?source=a&target=B")).expect(200);
@@ -64,7 +64,7 @@ fn a_rival_shows_which_neighbours_and_values_decide() {
             same
         ])
     };
-    assert_eq!(facts(&around["support"]), json!(["B", 1, 1, [], false, null, [false, false]]));
+    assert_eq!(facts(&around["support"]), json!(["B", 1, 1, [], false, null, [null, false]]));
     assert_eq!(facts(&around["rival"]), json!(["A", 2, 0, ["P"], true, 0.75, [true, true]]));
     assert_eq!([&around["target"]["nodes"][0]["name"], &around["target"]["nodes"][0]["partner"]], ["B", "a"]);
     let edge = |from, to, conserved| json!({"from": from, "to": to, "conserved": conserved});
@@ -147,4 +147,49 @@ fn each_file_of_a_job_has_its_own_hints() {
     assert_eq!(refused(&[("target.header", "maybe")], "invalid_field"), "target.header");
     assert_eq!(refused(&[("target.method", "fast")], "unknown_field"), "target.method");
     assert_eq!(refused(&[("weight_column", "cost")], "malformed_file"), "target.weight_column");
+}
+
+#[test]
+fn the_diff_shows_changed_types_and_the_weights_of_each_type() {
+    let server = Server::start(&[]);
+    let same: String = (0..8).map(|node| format!("n{node},n{},single,1\n", node + 1)).collect();
+    let own = [
+        "a,b,single,1\nb,c,single,2\nb,c,ionic,1\nc,c,ring,1\nc,d,single,1\nc,d,ionic,4\n",
+        "b,a,double,1\nb,c,single,9\nb,c,ionic,1\nb,c,ring,3\nd,a,single,1\n",
+    ];
+    let [source, target] = own.map(|rows| format!("source,target,relation,weight\n{same}{rows}"));
+    let (path, job) = versions(&server, &source, &target, &[]);
+    let expected = [
+        "source,c,d,c,d,removed,ionic|single,,4.0,",
+        "target,a,d,a,d,added,,single,,1.0",
+        ",a,b,a,b,type,single,double,1.0,1.0",
+        ",b,c,b,c,weight,single,single,2.0,9.0",
+        ",b,c,b,c,type,,ring,,3.0",
+        ",c,c,c,c,type,ring,,1.0,",
+    ];
+    assert_eq!(diff(&server, &path, ""), expected);
+    assert_eq!(server.get(&format!("/graphs/{}", text(&job["target"]))).expect(200)["types"], 4);
+    let (path, _) = versions(&server, &source, &target, &[("typed", "false"), ("weighted", "false")]);
+    assert_eq!(diff(&server, &path, ""), expected[..2]);
+}
+
+#[test]
+fn guesses_and_skipped_rows_are_warnings_of_the_upload_and_the_job() {
+    let server = Server::start(&[]);
+    let upload = server.send("POST", "/graphs?name=a.csv", &[], "0,1\n1,2\n2,3\n1,3\n").expect(201);
+    assert_eq!((upload["warnings"].as_array().unwrap().len(), &upload["edges"]), (1, &json!(4)));
+    let target = json!({"edges": rows("w,x\nx,y\ny,z\nx,z")});
+    let (_, job) = server.run(&json!({"source": upload["id"], "target": target, "truth": {"0": "w", "1": "x", "9": "y"}}));
+    assert_eq!(job["warnings"][0], format!("source: {}", text(&upload["warnings"][0])));
+    assert!(text(&job["warnings"][1]).starts_with("truth: "), "{job}");
+    assert_eq!(job["tables"], json!({"truth": 2}));
+}
+
+#[test]
+fn a_files_name_tells_how_to_read_it() {
+    let server = Server::start(&[]);
+    let file = "1 7 2\n2 7 3\n3 8 4\n";
+    assert_eq!(server.send("POST", "/graphs?name=net.sif", &[], file).expect(201)["nodes"], 4);
+    let job = server.post_form(&[("source@a.sif", file), ("target@b.SIF", file)], &[]).expect(202);
+    assert_eq!(job["progress"]["total"], 4);
 }
