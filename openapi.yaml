@@ -2238,7 +2238,7 @@ components:
           - element
         dropped:
           $ref: '#/components/schemas/DroppedEdges'
-          description: What the file listed that a simple graph cannot hold.
+          description: What the file listed that a simple graph cannot hold. Where edges have types, it still counts as evidence.
         notes:
           type: array
           items:
@@ -2334,7 +2334,7 @@ components:
           items:
             type: array
             items: {}
-          description: '`[from, to]` or `[from, to, weight]` rows.'
+          description: '`[from, to]`, `[from, to, weight]` or `[from, to, weight, type]` rows. A weight may be null.'
           example:
           - - ada
             - bea
@@ -2553,14 +2553,14 @@ components:
             description: 'The graph whose nodes are to be found: a file, or a stored graph''s id.'
           - type: 'null'
           examples:
-          - null
+          - ''
         target:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: 'The graph to find them in: a file, or a stored graph''s id.'
           - type: 'null'
           examples:
-          - null
+          - ''
         based_on:
           type:
           - string
@@ -2569,7 +2569,7 @@ components:
             A finished job's id. Its graphs, tables and options carry over. Other fields replace them, but
             `seeds` are added to its own.
           examples:
-          - null
+          - ''
           - 01a2f3c4-6c7e-7f90-8b1c-2d3e4f5a6b7c
         truth:
           oneOf:
@@ -2577,63 +2577,63 @@ components:
             description: The right pairs, used for `evaluation` and for nothing else.
           - type: 'null'
           examples:
-          - null
+          - ''
         seeds:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: Pairs known to be right, which stay fixed. A job's matches file is accepted as it is.
           - type: 'null'
           examples:
-          - null
+          - ''
         start:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: Pairs that may be wrong, such as another tool's result. The search begins there.
           - type: 'null'
           examples:
-          - null
+          - ''
         prior:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: 'Rows of source, target and score, such as BLAST scores: evidence, not constraints.'
           - type: 'null'
           examples:
-          - null
+          - ''
         source_labels:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: Rows of node and label. Nodes match only within a label; a blank one forbids nothing.
           - type: 'null'
           examples:
-          - null
+          - ''
         target_labels:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: The same for the target.
           - type: 'null'
           examples:
-          - null
+          - ''
         source_features:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: 'Rows of a node and its numbers, categories or text: evidence.'
           - type: 'null'
           examples:
-          - null
+          - ''
         target_features:
           oneOf:
           - $ref: '#/components/schemas/File'
             description: The same for the target, with the same columns.
           - type: 'null'
           examples:
-          - null
+          - ''
         name:
           type:
           - string
           - 'null'
           description: A name to know the job by. `GET /jobs?name=` finds it.
           examples:
-          - null
+          - ''
           - nightly
         metadata:
           type: object
@@ -2651,7 +2651,7 @@ components:
           - 'null'
           description: A URL that gets the job when it ends. Its origin must be among the server's `--webhook-origins`.
           examples:
-          - null
+          - ''
           - https://pipeline.example.org/aligned
         format:
           type:
@@ -2659,7 +2659,7 @@ components:
           - 'null'
           description: The graph file's format. By default it is recognised from the file's name and content.
           examples:
-          - null
+          - ''
           - edgelist
         header:
           type:
@@ -2667,7 +2667,7 @@ components:
           - 'null'
           description: Whether the first row names the columns.
           examples:
-          - null
+          - ''
           - true
         source_column:
           type:
@@ -2675,7 +2675,7 @@ components:
           - 'null'
           description: 'The column of an edge''s first end: its name, or its number from 1.'
           examples:
-          - null
+          - ''
           - protein1
         target_column:
           type:
@@ -2683,7 +2683,7 @@ components:
           - 'null'
           description: 'The column of an edge''s second end: its name, or its number from 1.'
           examples:
-          - null
+          - ''
           - protein2
         weight_column:
           type:
@@ -2691,7 +2691,7 @@ components:
           - 'null'
           description: 'The column of an edge''s weight: its name, or its number from 1.'
           examples:
-          - null
+          - ''
           - combined_score
         type_column:
           type:
@@ -2699,7 +2699,7 @@ components:
           - 'null'
           description: 'The column of an edge''s type: its name, its number from 1, or `none`.'
           examples:
-          - null
+          - ''
           - relation
         name_attribute:
           type:
@@ -2707,7 +2707,7 @@ components:
           - 'null'
           description: The node attribute that names the nodes of a graph file; `id` keeps the file's ids.
           examples:
-          - null
+          - ''
           - label
         sheet:
           type:
@@ -2715,7 +2715,7 @@ components:
           - 'null'
           description: 'A workbook''s sheet: its name, or its number from 1.'
           examples:
-          - null
+          - ''
           - Edges
         method:
           oneOf:
@@ -2723,14 +2723,14 @@ components:
             description: '`auto` by default. `fast` and `optimal` are the paper''s methods, and `given` scores `start` as it is.'
           - type: 'null'
           examples:
-          - null
+          - ''
         objective:
           oneOf:
           - $ref: '#/components/schemas/Objective'
             description: '`accuracy` by default. The others match every node of the smaller graph, and use all of a time limit.'
           - type: 'null'
           examples:
-          - null
+          - ''
         prior_weight:
           type:
           - number
@@ -2738,7 +2738,7 @@ components:
           format: double
           description: 'From 0 to 1: the prior''s share of an objective other than `accuracy`.'
           examples:
-          - null
+          - ''
           - 0.5
         random_seed:
           type:
@@ -2747,7 +2747,7 @@ components:
           format: int64
           description: The same graphs, options and seed give the same matches. 0 by default.
           examples:
-          - null
+          - ''
           - 0
           minimum: 0
         time_limit_seconds:
@@ -2757,7 +2757,7 @@ components:
           format: double
           description: End after this long with the best alignment so far, and say so in the summary.
           examples:
-          - null
+          - ''
           - 60.0
         directed:
           type:
@@ -2767,7 +2767,7 @@ components:
             Use the edges' directions; by default, when both graphs have them. Graph files that come
             with the job are then read as directed.
           examples:
-          - null
+          - ''
           - false
         weighted:
           type:
@@ -2775,7 +2775,7 @@ components:
           - 'null'
           description: Use the edges' weights; by default, when both graphs have them.
           examples:
-          - null
+          - ''
           - false
         typed:
           type:
@@ -2783,7 +2783,7 @@ components:
           - 'null'
           description: Use the edges' types; by default, when both graphs have them.
           examples:
-          - null
+          - ''
           - false
         use_attributes:
           type:
@@ -2791,7 +2791,7 @@ components:
           - 'null'
           description: Use the node attributes that both graph files hold; by default, unless features are given.
           examples:
-          - null
+          - ''
           - true
         compare_names:
           type:
@@ -2799,7 +2799,7 @@ components:
           - 'null'
           description: Take the likeness of the nodes' own names as evidence. Off by default.
           examples:
-          - null
+          - ''
           - false
         seed_equal_names:
           type:
@@ -2807,7 +2807,7 @@ components:
           - 'null'
           description: Take nodes with equal names as seeds, for two versions of one graph. Given seeds win.
           examples:
-          - null
+          - ''
           - false
         steps:
           type:
@@ -2816,7 +2816,7 @@ components:
           format: int32
           description: 'For `fast` and `optimal`: the paper''s T, the number of diffusion steps.'
           examples:
-          - null
+          - ''
           - 5
           minimum: 0
         batch:
@@ -2826,7 +2826,7 @@ components:
           format: int32
           description: 'For `fast` and `optimal`: the paper''s K, the anchors that an iteration adds.'
           examples:
-          - null
+          - ''
           - 20
           minimum: 0
         first_batch:
@@ -2836,7 +2836,7 @@ components:
           format: int32
           description: 'For `fast` and `optimal`: the anchors that the first iteration adds.'
           examples:
-          - null
+          - ''
           - 20
           minimum: 0
         min_degree:
@@ -2846,7 +2846,7 @@ components:
           format: int32
           description: 'For `fast` and `optimal`: the degree that an anchor of the first iteration needs.'
           examples:
-          - null
+          - ''
           - 6
           minimum: 0
         normalize:
@@ -2855,7 +2855,7 @@ components:
           - 'null'
           description: 'For `fast` and `optimal`: scale each node''s row of heat to unit length.'
           examples:
-          - null
+          - ''
           - true
         diffusion:
           oneOf:
@@ -2863,14 +2863,14 @@ components:
             description: 'For `fast` and `optimal`: the diffusion matrix.'
           - type: 'null'
           examples:
-          - null
+          - ''
         source.format:
           type:
           - string
           - 'null'
           description: The hint `format` for the source's file alone.
           examples:
-          - null
+          - ''
           - edgelist
         source.header:
           type:
@@ -2878,7 +2878,7 @@ components:
           - 'null'
           description: The hint `header` for the source's file alone.
           examples:
-          - null
+          - ''
           - true
         source.source_column:
           type:
@@ -2886,7 +2886,7 @@ components:
           - 'null'
           description: The hint `source_column` for the source's file alone.
           examples:
-          - null
+          - ''
           - protein1
         source.target_column:
           type:
@@ -2894,7 +2894,7 @@ components:
           - 'null'
           description: The hint `target_column` for the source's file alone.
           examples:
-          - null
+          - ''
           - protein2
         source.weight_column:
           type:
@@ -2902,7 +2902,7 @@ components:
           - 'null'
           description: The hint `weight_column` for the source's file alone.
           examples:
-          - null
+          - ''
           - combined_score
         source.type_column:
           type:
@@ -2910,7 +2910,7 @@ components:
           - 'null'
           description: The hint `type_column` for the source's file alone.
           examples:
-          - null
+          - ''
           - relation
         source.name_attribute:
           type:
@@ -2918,7 +2918,7 @@ components:
           - 'null'
           description: The hint `name_attribute` for the source's file alone.
           examples:
-          - null
+          - ''
           - label
         source.sheet:
           type:
@@ -2926,7 +2926,7 @@ components:
           - 'null'
           description: The hint `sheet` for the source's file alone.
           examples:
-          - null
+          - ''
           - Edges
         source.directed:
           type:
@@ -2934,7 +2934,7 @@ components:
           - 'null'
           description: The hint `directed` for the source's file alone.
           examples:
-          - null
+          - ''
           - false
         target.format:
           type:
@@ -2942,7 +2942,7 @@ components:
           - 'null'
           description: The hint `format` for the target's file alone.
           examples:
-          - null
+          - ''
           - edgelist
         target.header:
           type:
@@ -2950,7 +2950,7 @@ components:
           - 'null'
           description: The hint `header` for the target's file alone.
           examples:
-          - null
+          - ''
           - true
         target.source_column:
           type:
@@ -2958,7 +2958,7 @@ components:
           - 'null'
           description: The hint `source_column` for the target's file alone.
           examples:
-          - null
+          - ''
           - protein1
         target.target_column:
           type:
@@ -2966,7 +2966,7 @@ components:
           - 'null'
           description: The hint `target_column` for the target's file alone.
           examples:
-          - null
+          - ''
           - protein2
         target.weight_column:
           type:
@@ -2974,7 +2974,7 @@ components:
           - 'null'
           description: The hint `weight_column` for the target's file alone.
           examples:
-          - null
+          - ''
           - combined_score
         target.type_column:
           type:
@@ -2982,7 +2982,7 @@ components:
           - 'null'
           description: The hint `type_column` for the target's file alone.
           examples:
-          - null
+          - ''
           - relation
         target.name_attribute:
           type:
@@ -2990,7 +2990,7 @@ components:
           - 'null'
           description: The hint `name_attribute` for the target's file alone.
           examples:
-          - null
+          - ''
           - label
         target.sheet:
           type:
@@ -2998,7 +2998,7 @@ components:
           - 'null'
           description: The hint `sheet` for the target's file alone.
           examples:
-          - null
+          - ''
           - Edges
         target.directed:
           type:
@@ -3006,7 +3006,7 @@ components:
           - 'null'
           description: The hint `directed` for the target's file alone.
           examples:
-          - null
+          - ''
           - false
     JobRequest:
       type: object
@@ -3608,7 +3608,9 @@ components:
         rival:
           oneOf:
           - $ref: '#/components/schemas/Support'
-            description: What speaks for the best other candidate; null when there is none.
+            description: |-
+              What speaks for the best other candidate or, if there is none, for the other target that shares
+              the most neighbours. Null when no other shares any.
           - type: 'null'
     NodeGroup:
       type: object

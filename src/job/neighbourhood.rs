@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::support::Support;
+use super::support::{Support, closest_other};
 use super::{Aligned, Evidence};
 use crate::graph::NodeId;
 
@@ -21,7 +21,8 @@ pub struct Neighbourhoods {
     candidates: Vec<RankedTarget>,
     /// What speaks for the pair that is shown; null when there is no target.
     support: Option<Support>,
-    /// What speaks for the best other candidate; null when there is none.
+    /// What speaks for the best other candidate or, if there is none, for the other target that shares
+    /// the most neighbours. Null when no other shares any.
     rival: Option<Support>,
 }
 
@@ -102,6 +103,7 @@ pub fn neighbourhoods(
     });
     let candidates = || aligned.alignment.candidates.row(source);
     let rival = candidates().map(|(candidate, _)| candidate).find(|&candidate| Some(candidate) != target);
+    let rival = rival.or_else(|| closest_other(aligned, source, target));
     let support = |target: Option<NodeId>, other| {
         Some(Support::new(aligned, evidence, [source, target?], other, limit))
     };

@@ -83,7 +83,10 @@ impl Request {
         for table in Table::ALL {
             let Some(field) = fields.remove(table.name()) else { continue };
             if field.kind == Kind::Json && !matches!(field.bytes.first(), Some(b'[' | b'{')) {
-                return Err(Refusal::field(table.name(), "must be an array of rows, or an object with a member for each node"));
+                return Err(Refusal::field(
+                    table.name(),
+                    "must be an array of rows, or an object with a member for each node",
+                ));
             }
             tables.insert(table, field.into_file());
         }

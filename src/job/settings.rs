@@ -168,7 +168,7 @@ impl Settings {
     }
 
     /// These options, and an earlier job's where they leave a gap. A setting goes with the method
-    /// or objective that it belongs to.
+    /// or objective that it belongs to, and a time limit of 0 lifts the earlier one.
     pub fn or(&self, earlier: &Self) -> Self {
         let method = self.method.or(earlier.method);
         let objective = self.objective.or(earlier.objective);
@@ -180,7 +180,10 @@ impl Settings {
             objective,
             prior_weight: self.prior_weight.or(weighed.prior_weight),
             random_seed: self.random_seed.or(earlier.random_seed),
-            time_limit_seconds: self.time_limit_seconds.or(earlier.time_limit_seconds),
+            time_limit_seconds: self
+                .time_limit_seconds
+                .or(earlier.time_limit_seconds)
+                .filter(|&seconds| seconds != 0.0),
             directed: self.directed.or(earlier.directed),
             weighted: self.weighted.or(earlier.weighted),
             typed: self.typed.or(earlier.typed),

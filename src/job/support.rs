@@ -1,5 +1,7 @@
 //! Why a source node and a target node go together: the matched neighbours and the values that they share.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -122,6 +124,21 @@ impl Support {
             attributes: compare_values(aligned, evidence, pair),
         }
     }
+}
+
+/// The target, other than `shown`, that is next to the partners of the most neighbours of `source`.
+pub(super) fn closest_other(aligned: &Aligned, source: NodeId, shown: Option<NodeId>) -> Option<NodeId> {
+    const MOST_VOTES: usize = 200_000;
+    let [own, theirs] = aligned.graphs.each_ref().map(|graph| graph.adjacency());
+    let mut partners: Vec<_> =
+        own.neighbours(source).iter().filter_map(|&node| aligned.partner(0, node)).collect();
+    // Hubs tell the least, so they are the ones that the bound leaves out.
+    partners.sort_by_key(|&partner| theirs.degree(partner));
+    let votes = partners.into_iter().flat_map(|partner| theirs.neighbours(partner)).take(MOST_VOTES);
+    let mut votes: Vec<_> = votes.copied().filter(|&target| Some(target) != shown).collect();
+    votes.sort_unstable();
+    let best = votes.chunk_by(NodeId::eq).max_by_key(|same| (same.len(), Reverse(theirs.degree(same[0]))));
+    best.map(|same| same[0])
 }
 
 fn compare_values(aligned: &Aligned, evidence: &Evidence, pair: [NodeId; 2]) -> Vec<ComparedValue> {

@@ -104,6 +104,14 @@ fn a_setting_goes_with_its_method() {
 }
 
 #[test]
+fn a_time_limit_carries_over_until_it_is_lifted() {
+    let server = Server::start(&[]);
+    let (_, first) = server.run(&request(SOURCE, TARGET, json!({"time_limit_seconds": 50})));
+    let limit = |fields| after(&server, &first, fields).1["options"]["time_limit_seconds"].as_f64();
+    assert_eq!([limit(json!({})), limit(json!({"time_limit_seconds": 0}))], [Some(50.0), None]);
+}
+
+#[test]
 fn the_earlier_job_must_exist_and_have_ended() {
     let server = Server::start(&["--workers", "0"]);
     let refused = |id: &str, status, code| {

@@ -162,11 +162,14 @@ fn a_pipeline_can_feed_it_and_close_its_output() {
 }
 
 #[test]
-fn a_first_row_that_may_be_a_header_is_refused_with_its_flag() {
+fn a_first_row_that_may_be_a_header_is_warned_of_with_its_flag() {
     let folder = Folder::new(&Pair::new(40));
     folder.write("frame.csv", "0,1\n5,6\n6,0\n");
-    let [_, said] = folder.align("frame.csv frame.csv", 3);
-    assert!(said.contains("pandas") && said.contains("set --header=true"), "{said}");
+    let [_, said] = folder.align("frame.csv frame.csv", 0);
+    assert!(
+        said.contains("warning: source: ") && said.contains("pandas") && said.contains("set --header=true"),
+        "{said}"
+    );
     for (header, edges) in [(true, "2 edges"), (false, "3 edges")] {
         let [_, said] = folder.align(&format!("frame.csv frame.csv --header={header}"), 0);
         assert!(said.contains(edges), "{said}");

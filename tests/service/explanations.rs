@@ -74,6 +74,8 @@ fn a_rival_shows_which_neighbours_and_values_decide() {
         "target"
     );
 
+    assert_eq!(server.get(&format!("{job}/neighbourhood?source=a")).expect(200)["rival"]["target"], "B");
+
     assert_eq!(server.items(&format!("{job}/matches?target=B"))[0]["source"], "b");
     assert!(server.items(&format!("{job}/matches?target=B&source=a")).is_empty());
 }
@@ -179,7 +181,8 @@ fn guesses_and_skipped_rows_are_warnings_of_the_upload_and_the_job() {
     let upload = server.send("POST", "/graphs?name=a.csv", &[], "0,1\n1,2\n2,3\n1,3\n").expect(201);
     assert_eq!((upload["warnings"].as_array().unwrap().len(), &upload["edges"]), (1, &json!(4)));
     let target = json!({"edges": rows("w,x\nx,y\ny,z\nx,z")});
-    let (_, job) = server.run(&json!({"source": upload["id"], "target": target, "truth": {"0": "w", "1": "x", "9": "y"}}));
+    let (_, job) = server
+        .run(&json!({"source": upload["id"], "target": target, "truth": {"0": "w", "1": "x", "9": "y"}}));
     assert_eq!(job["warnings"][0], format!("source: {}", text(&upload["warnings"][0])));
     assert!(text(&job["warnings"][1]).starts_with("truth: "), "{job}");
     assert_eq!(job["tables"], json!({"truth": 2}));
