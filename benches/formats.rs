@@ -25,6 +25,14 @@ fn main() {
         writeln!(text, "9606.ENSP{from:011} 9606.ENSP{to:011} {to}")
     });
     time("edge list, long names", text.len(), 2, || read(&text));
+    let typed = edge_list(NODES, EDGES / 2, |text, from, to| writeln!(text, "{from} {to} 1 {}", to % 1000));
+    let text = format!("source target weight type\n{typed}");
+    time("edge list, types", text.len(), 2, || read(&text));
+    let text = edge_list(NODES, EDGES / 2, |text, from, to| writeln!(text, "e{from}\tr{}\te{to}", to % 1000));
+    time("triples", text.len(), 2, || read(&text));
+    let rows = edge_list(NODES / 10, EDGES / 10, |text, from, to| write!(text, r#",["n{from}","n{to}"]"#));
+    let text = format!(r#"{{"edges":[{}]}}"#, &rows[1..]);
+    time("inline JSON", text.len(), 2, || read(&text));
     let text = edge_list(1000, 5000, |text, from, to| writeln!(text, "{from} {to}"));
     time("edge list, small", text.len(), 200, || read(&text));
 

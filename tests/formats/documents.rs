@@ -88,6 +88,50 @@ fn labels_name_the_nodes_only_where_they_are_unique() {
 }
 
 #[test]
+fn files_that_other_readers_accept() {
+    assert_reads(&[
+        (r#"{"nodes": [{"name": "a"}, {"name": "b"}], "links": [{"source": "b", "target": "a"}]}"#, "a-b"),
+        (r#"{"nodes": [{"id": 1}, {"id": 2}], "links": [{"Source": 0, "Target": 1}]}"#, "1-2"),
+        (
+            r#"{"nodes": [{"id": 1}, {"id": 2}], "adjacency": [[{"id": 2, "weight": 3}], [{"id": 1, "weight": 3}]]}"#,
+            "1-2:3",
+        ),
+        (
+            r#"{"options": {"type": "directed"}, "nodes": [{"key": "a"}, {"key": "b"}],
+            "edges": [{"source": "b", "target": "a", "attributes": {"weight": 2}}]}"#,
+            "b>a:2",
+        ),
+        (r#"[{"group": "nodes", "data": {"id": "a", "source": "x", "target": "y"}}]"#, "a"),
+        (r#"{"a": ["b"], "b": ["a"], "c": []}"#, "a-b c"),
+        (r#"{"a": {"b": {"weight": 2}}, "b": {}}"#, "a>b:2"),
+        ("graph [ node [ id 1 label \"say \\\"hi\\\"\" ] node [ label \"C:\\\" ] ]", "C:\\ say \"hi\""),
+        ("My class\n*Vertices 2\n*Edges\n1 2\n", "1-2"),
+        ("LEDA.GRAPH\nvoid\nvoid\n-2\n2\n|{}|\n|{}|\n1\n1 2 0 |{}|\n# version\nGraphWin 1.4\n1 -10\n", "1-2"),
+    ]);
+    assert_eq!(show(&read(b"graph [ node [ id 1 label \"caf\xe9\" ] ]").graph), "café");
+}
+
+#[test]
+fn a_flaw_that_other_readers_pass_over_is_a_warning() {
+    for (file, graph, words) in [
+        ("<graphml><graph><node id='a'/><edge source='a' target='b'/></graph></graphml>", "a-b", "declare"),
+        ("%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1 4\n", "1-2", "pattern"),
+        ("*Vertices 2\r1 \"a\"\r", "2 a", "cut short"),
+        ("*Vertices 2\n*Notes\nby me\n*Edges\n1 2\n", "1-2", "*Notes"),
+        ("*Vertices 2\n*Matrix\n0 1 1\n1 0 1\n", "1-2", "more cells"),
+        ("a pp b\nb pp c\nd pp", "a-b b-c d", "without a target"),
+    ] {
+        let reading = read(file);
+        assert_eq!(show(&reading.graph), graph);
+        assert!(
+            matches!(&reading.warnings[..], [warning] if warning.contains(words)),
+            "{:?}",
+            reading.warnings
+        );
+    }
+}
+
+#[test]
 fn a_malformed_file_is_refused_at_its_line() {
     assert_refuses(&[
         ("%%MatrixMarket matrix coordinate pattern general\n2 2 2\n1 2\n", 3, "1 of 2 entries"),

@@ -52,6 +52,9 @@ const TABLES: &[&str] = &[
     "source,target,confidence,iteration\n1,2,0.5,1\n2,3,1,2\n",
     "# note\nTitle\n\nnode;x;y\n1;0,5;2\n2;1;3\n",
     "1 2\n2 3\n",
+    ",1,2,3,4\n1,0.5,,1,0\n2,1,0,0,0\n",
+    "0.5\nNA\n2\n3\n",
+    r#"{"1": {"x": 1, "y": "a"}, "2": {"x": [1, 2]}}"#,
     r#"[["1", "2", 3], {"source": 2, "target": 3, "score": 1}]"#,
 ];
 

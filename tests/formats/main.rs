@@ -3,10 +3,12 @@
 mod binary;
 mod delimited;
 mod documents;
+mod evidence;
 mod frames;
 mod fuzz;
 mod limits;
 mod real_files;
+mod rules;
 mod samples;
 mod tables;
 

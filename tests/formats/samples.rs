@@ -76,7 +76,17 @@ pub const TEXTS: &[(&str, &str)] = &[
 
 /// Every sample, also of the formats that cannot hold [`GRAPH`]. Each has four nodes and four edges.
 pub fn all() -> Vec<Vec<u8>> {
-    let others = [b"a pp b c\nb pd c\nc pp d\n".to_vec(), parquet(WriterProperties::default()), csr()];
+    let others = [
+        b"a pp b c\nb pd c\nc pp d\n".to_vec(),
+        b"<a> <p> <b> .\n<a> <q> <c> .\n<b> <p> <c> .\n<c> <p> _:d .\n<a> <n> \"x\" .\n".to_vec(),
+        b"a\tp\tb\na\tq\tc\nb\tp\tc\nc\tp\td\n".to_vec(),
+        br#"{"a": ["b", "c"], "b": ["c"], "c": ["d"]}"#.to_vec(),
+        br#"{"from": {"0": 1, "1": 1, "2": 2, "3": 3}, "to": {"0": 2, "1": 3, "2": 3, "3": 4}}"#.to_vec(),
+        parquet(WriterProperties::default()),
+        csr(),
+        floats("2, 4", &[1.0, 1.0, 2.0, 3.0, 2.0, 3.0, 3.0, 4.0]),
+        xlsx(&[("a", "from,to\n1,2\n1,3\n2,3\n3,4")]),
+    ];
     TEXTS.iter().map(|(_, text)| text.as_bytes().to_vec()).chain(others).collect()
 }
 
@@ -123,16 +133,63 @@ pub fn csr() -> Vec<u8> {
 pub fn npz(format: &str, arrays: &[(&str, &str, &[i32])]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, dtype: &str, shape: &str, items: &[u8]| {
-        let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({shape}), }}\n");
         zip.start_file(format!("{name}.npy"), zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(
-            &[b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), items].concat(),
-        )
-        .unwrap();
+        zip.write_all(&npy(dtype, shape, false, items)).unwrap();
     };
     add("format", "|S3", "", format.as_bytes());
     for (name, shape, items) in arrays {
         add(name, "<i4", shape, &items.iter().flat_map(|item| item.to_le_bytes()).collect::<Vec<_>>());
     }
+    zip.finish().unwrap().into_inner()
+}
+
+pub fn npy(dtype: &str, shape: &str, fortran_order: bool, items: &[u8]) -> Vec<u8> {
+    let order = if fortran_order { "True" } else { "False" };
+    let header = format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}), }}\n");
+    [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), items].concat()
+}
+
+pub fn floats(shape: &str, items: &[f64]) -> Vec<u8> {
+    npy("<f8", shape, false, &items.iter().flat_map(|item| item.to_le_bytes()).collect::<Vec<_>>())
+}
+
+/// Each sheet is a name and its cells as CSV. The parts are not compressed, so that mutations reach them.
+pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let mut add = |name: &str, text: String| {
+        let options =
+            zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+        zip.start_file(name, options).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    };
+    let link = |id: usize, kind: &str, target: &str| {
+        let kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+        format!("<Relationship Id='r{id}' Type='{kinds}/{kind}' Target='{target}'/>")
+    };
+    let (mut listed, mut links) = (String::new(), String::new());
+    for (id, (name, cells)) in sheets.iter().enumerate() {
+        let row = |(line, row): (&str, usize)| {
+            let cell = |(cell, column): (&str, char)| match cell.parse::<f64>() {
+                Ok(_) => format!("<c r='{column}{row}'><v>{cell}</v></c>"),
+                Err(_) => format!("<c r='{column}{row}' t='inlineStr'><is><t>{cell}</t></is></c>"),
+            };
+            let cells = line.split(',').zip('B'..).filter(|(cell, _)| !cell.is_empty());
+            format!("<row r='{row}'>{}</row>", cells.map(cell).collect::<String>())
+        };
+        let rows: String = cells.lines().zip(1..).map(row).collect();
+        add(
+            &format!("xl/worksheets/{id}.xml"),
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        );
+        listed += &format!("<sheet name='{name}' sheetId='{id}' r:id='r{id}'/>");
+        links += &link(id, "worksheet", &format!("worksheets/{id}.xml"));
+    }
+    add("[Content_Types].xml", "<Types/>".into());
+    add(
+        "_rels/.rels",
+        format!("<Relationships>{}</Relationships>", link(0, "officeDocument", "xl/workbook.xml")),
+    );
+    add("xl/workbook.xml", format!("<workbook><sheets>{listed}</sheets></workbook>"));
+    add("xl/_rels/workbook.xml.rels", format!("<Relationships>{links}</Relationships>"));
     zip.finish().unwrap().into_inner()
 }

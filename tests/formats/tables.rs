@@ -5,6 +5,7 @@ use iteralign::formats::tables::{read_features, read_labels, read_pairs, read_sc
 use iteralign::formats::{Fault, Limits, ReadError};
 use iteralign::graph::{Attributes, Graph, Names, Values};
 
+use crate::samples::{floats, xlsx};
 use crate::{gzip, utf16};
 
 pub fn names(names: &[&str]) -> Names {
@@ -126,6 +127,82 @@ fn labels_and_features() {
     assert_eq!(features("node x y\n1 1 2\n1 3 4").unwrap_err().fault, Fault::Contradiction);
 }
 
+#[test]
+fn features_may_be_numbers_texts_or_missing() {
+    let read =
+        |table: &[u8]| read_features(table, None, &names(&["a", "b", "c"]), &Limits::default()).unwrap();
+    for table in [
+        &b"node,age,element\nb,NA,Na\na,3.5,\n"[..],
+        b"age;Node;element\n3,5;a;NULL\n;b;Na\n",
+        br#"[{"node": "a", "age": 3.5, "element": null}, {"element": "Na", "node": "b"}]"#,
+        br#"{"a": {"age": 3.5}, "b": {"age": null, "element": "Na"}}"#,
+        &xlsx(&[("a", "node,age,element\na,3.5\nb,,Na")]),
+    ] {
+        let table = read(table);
+        assert!(
+            table.rows.columns.iter().map(|column| &column.name).eq(["age", "element"])
+                && table.warnings.is_empty()
+        );
+        assert_eq!(values(table.rows), ["3.5,NaN,NaN", "'','Na',''"]);
+    }
+    assert_eq!(values(read(br#"[["a", null, "x"], ["c", 2, null]]"#).rows), ["NaN,NaN,2", "'x','',''"]);
+    assert!(read(b"node,age\na,1\nb,2\nc,3 years\n").warnings[0].contains("\"age\""));
+}
+
+#[test]
+fn rows_for_unknown_nodes_are_skipped_unless_they_are_seeds_or_most() {
+    let (nodes, limits) = (names(&["a", "b", "c"]), Limits::default());
+    let truth = |table: &str| read_pairs(table.as_bytes(), None, &nodes, &nodes, &limits);
+    let table = truth("a,b\nghost,a\nb,c\nc,\n").unwrap();
+    assert_eq!(table.rows, [(0, 1), (1, 2)]);
+    assert!(
+        matches!(&table.warnings[..], [warning] if warning.contains("1 of 4") && warning.contains("line 2"))
+    );
+    assert_eq!(truth("a,b\nghost,a\nb,ghost\n").unwrap_err().fault, Fault::UnknownNode);
+    assert_eq!(pairs("a,x\nb,y\nghost,z\n").unwrap_err().fault, Fault::UnknownNode);
+    assert_eq!(pairs(r#"{"a": "y", "b": "x"}"#).unwrap(), [(0, 1), (1, 0)]);
+}
+
+#[test]
+fn without_a_column_of_nodes_the_rows_are_the_numbered_nodes() {
+    let limits = Limits::default();
+    for nodes in [names(&["0", "1", "2"]), names(&["1", "2", "3"])] {
+        for table in [
+            &b"0.5 1\n1.5 2\n2.5 3\n"[..],
+            b"x,y\n0.5,1\n1.5,2\n2.5,3\n",
+            &floats("3, 2", &[0.5, 1.0, 1.5, 2.0, 2.5, 3.0]),
+        ] {
+            assert_eq!(
+                values(read_features(table, None, &nodes, &limits).unwrap().rows),
+                ["0.5,1.5,2.5", "1,2,3"]
+            );
+        }
+        let labels = read_labels(br#"["x", null, "y"]"#, None, &nodes, &limits).unwrap();
+        assert_eq!((labels.rows, labels.warnings.len()), (vec![(0, "x".into()), (2, "y".into())], 1));
+        for matrix in [
+            &b"0.5 0 0\n0 0 0.25\n0 0 0\n"[..],
+            &floats("3, 3", &[0.5, 0.0, 0.0, 0.0, 0.0, 0.25, 0.0, 0.0, 0.0]),
+        ] {
+            assert_eq!(
+                read_scores(matrix, None, &nodes, &nodes, &limits).unwrap().rows,
+                [(0, 0, 0.5), (1, 2, 0.25)]
+            );
+        }
+        assert!(
+            read_features(b"0.5 1\n1.5 2\n", None, &nodes, &limits).unwrap_err().message.contains("2 rows")
+        );
+    }
+    let (numbered, named) = (names(&["0", "1", "2"]), names(&["a", "b"]));
+    assert_eq!(
+        read_seeds(b"[2, -1, 0]", None, &numbered, &numbered, &limits).unwrap().rows,
+        [(0, 2), (2, 0)]
+    );
+    assert_eq!(
+        read_scores(b",b,a\na,1,\nb,2,3\n", None, &named, &named, &limits).unwrap().rows,
+        [(0, 1, 1.0), (1, 0, 3.0), (1, 1, 2.0)]
+    );
+}
+
 const COLUMNS: [&str; 4] = ["source", "target", "confidence", "iteration"];
 
 fn export<'a>(format: RowFormat, names: impl Iterator<Item = &'a str>) -> Vec<u8> {
@@ -168,10 +245,11 @@ fn every_name_survives_an_export_and_none_is_a_formula() {
         }
         for row in csv::Reader::from_reader(&export(RowFormat::Csv, nodes.iter())[..]).records() {
             let cell = &row.unwrap()[0];
-            assert!(
-                !cell.trim_start().starts_with(['=', '+', '-', '@']) && !cell.starts_with(['\t', '\r']),
-                "{cell:?}"
-            );
+            let is_word = |rest: &str| rest.chars().all(char::is_alphanumeric);
+            let is_signed_word = cell.strip_prefix(['+', '-', '@']).is_some_and(is_word);
+            let is_formula =
+                cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
+            assert!(is_signed_word || !is_formula, "{cell:?}");
         }
     }
 }

@@ -27,7 +27,10 @@ pub fn read(sample: &Sample, matrix: &Matrix, builder: &mut Builder) -> Result<(
     let [rows, columns] = nodes(matrix, builder).map_err(|error| error.at(sample.text, body[0].start))?;
     let has_two_modes = rows.iter().collect::<HashSet<_>>().is_disjoint(&columns.iter().collect());
     if has_two_modes && builder.hints.format.is_none() && matrix.row_labels.is_empty() {
-        builder.warn("The file is taken as a two-mode matrix. If each row is an edge, set source_column and target_column.");
+        builder.warn(
+            "The file is taken as a two-mode matrix. \
+            If each row is an edge, set source_column and target_column.",
+        );
     }
     builder.undirected_if_symmetric = true;
     let way = if has_two_modes { Way::Unstated } else { Way::Directed };

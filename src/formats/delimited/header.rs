@@ -151,7 +151,7 @@ pub fn count_titles(sample: &Sample) -> usize {
     let has_numbers = usual.cells.iter().any(|cell| is_number(cell));
     let is_prose = |row: &Row| {
         (is_short(row)
-            && (has_numbers || row.width > 1 || row.cell(0).contains(' '))
+            && (has_numbers || row.width > 1 || row.cell(0).contains(' ') || is_number(row.cell(0)))
             && !(row.width > 1 && row.width == usual.width && is_number(row.cell(0))))
             || (is_number(usual.cell(0)) && row.width > usual.width + 1)
     };

@@ -44,13 +44,13 @@ impl<'s, 'a> Matrix<'s, 'a> {
         // A long list that starts with nodes is no matrix, and is not worth counting.
         let is_long = rows.len() > width + 1;
         let mut matrix =
-            Self::labelled(rows, has_header, if is_long { usize::MAX } else { count_rows(sample, first)? });
+            Self::labelled(rows, has_header, if is_long { usize::MAX } else { sample.count_rows(first)? });
         if guesses && !matrix.is_likely(sample, first, is_long)? {
             return Ok(None);
         }
         let start = matrix.body.first().ok_or_else(|| malformed("the matrix has no rows"))?;
         if is_long {
-            matrix.rows = count_rows(sample, start)?;
+            matrix.rows = sample.count_rows(start)?;
         }
         if matrix.skip == 1 {
             sample.reader(start.start).for_each(|row| {
@@ -73,7 +73,7 @@ impl<'s, 'a> Matrix<'s, 'a> {
         let has_header = has_header.unwrap_or_else(|| {
             lacks_corner
                 || labels.iter().any(|cell| !is_value(cell))
-                || (!is_number(first.cell(0))
+                || ((first.cell(0).is_empty() || !is_value(first.cell(0)))
                     && are_distinct
                     && labels.iter().all(|cell| is_digits(cell))
                     && labels.len() > 1)
@@ -169,15 +169,6 @@ impl<'s, 'a> Matrix<'s, 'a> {
             && (has_header || self.skip == 0)
             && ((has_names && self.columns > 2) || (is_wide && !has_nodes)))
     }
-}
-
-fn count_rows(sample: &Sample, first: &Row) -> Result<usize> {
-    let mut count = 0;
-    sample.reader(first.start).for_each(|_| {
-        count += 1;
-        Ok(())
-    })?;
-    Ok(count)
 }
 
 fn is_value(cell: &str) -> bool {

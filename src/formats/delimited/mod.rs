@@ -80,7 +80,7 @@ fn read_as(
     let mut layout = Layout::of(sample, &header, builder.hints)?;
     edge_list::read(sample.text, &layout, builder)?;
     let is_open = has_header.is_none() && !header.names.iter().flatten().any(is_hinted);
-    if is_open && let Some(better) = first_row::reconsider(sample, &header, &layout, builder)? {
+    if is_open && let Some(better) = first_row::reconsider(sample, &header, layout.columns.ends, builder)? {
         header = better;
         layout = Layout::of(sample, &header, builder.hints)?;
         read_again(sample, &layout, builder)?;
@@ -121,6 +121,9 @@ fn read_edge_index(sample: &Sample, builder: &mut Builder) -> Result<&'static st
         writer.end_row();
     }
     let format = read(&writer.finish(Some(false)), Some("edgelist"), builder)?;
-    builder.warn("The two rows are taken as the sources and the targets. If each is an edge, set source_column and target_column.");
+    builder.warn(
+        "The two rows are taken as the sources and the targets. \
+        If each is an edge, set source_column and target_column.",
+    );
     Ok(format)
 }

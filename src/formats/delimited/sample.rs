@@ -130,6 +130,16 @@ impl<'a> Sample<'a> {
         Ok(reader.position.min(self.text.len()))
     }
 
+    /// How many rows the file has, from this one on.
+    pub fn count_rows(&self, first: &Row) -> Result<usize> {
+        let mut count = 0;
+        self.reader(first.start).for_each(|_| {
+            count += 1;
+            Ok(())
+        })?;
+        Ok(count)
+    }
+
     pub fn decimals<'c>(&self, cells: impl Iterator<Item = &'c str>) -> Decimals {
         Decimals::of(cells, self.separator == b';')
     }

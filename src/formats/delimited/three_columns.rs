@@ -1,4 +1,5 @@
-//! What three columns with no telling names hold: `u v weight`, `u v type`, triples, or a row's number and an edge.
+//! What three columns with no telling names hold: `u v weight`, `u v type`, triples, or a row's number
+//! and an edge.
 //!
 //! The two ends draw on one set of names, so their columns have more values in common than any other two.
 
@@ -9,6 +10,9 @@ use super::header::Header;
 use super::sample::{Sample, TELLING_ROWS, is_numeric};
 use crate::formats::builder::Builder;
 use crate::formats::error::{Result, ambiguous};
+
+/// So few values may be a scale of ratings, which share some with any small numbering of nodes.
+const MOST_RATINGS: usize = 10;
 
 /// The better reading, if the edges that `builder` holds show that `columns` were wrong.
 pub fn reconsider(
@@ -30,28 +34,38 @@ pub fn reconsider(
             _ => format!("source_column={two} and target_column={three}"),
         };
         let message = format!(
-            "each row may be {reading} (set {hint}), or an edge and its {usual} (set source_column={one} and target_column={two})"
+            "each row may be {reading} (set {hint}), \
+             or an edge and its {usual} (set source_column={one} and target_column={two})"
         );
         Err(ambiguous(field, message).at(sample.text, header.body[0].start))
     };
     let triples = "a subject, a relation and an object";
     let is_telling = rows >= TELLING_ROWS;
 
-    let may_number_rows =
-        is_telling && sources == rows && is_numeric(header.body, first) && 4 * lasts >= middles;
-    if may_number_rows
-        && as_edges.max(as_triples * f64::from(2 * middles < lasts))
-            < (1.25 * as_numbered).clamp(1.0 / 3.0, 0.8)
+    let may_be_targets = lasts > MOST_RATINGS && 2 * lasts >= middles;
+    let may_be_relations =
+        middles < lasts && as_triples > as_edges && (as_triples > 2.0 * as_edges || 3 * middles <= lasts);
+
+    if is_telling
+        && sources == rows
+        && is_numeric(header.body, first)
+        && as_edges < 0.8
+        && !(may_be_relations && 2 * middles < lasts)
+        && (may_be_targets || as_numbered > as_edges)
     {
         return ask("source_column", "a row number, as pandas and R write them, and an edge");
     }
     let are_triples = match (columns.weight.is_some(), is_numeric(header.body, first + 1)) {
         // Small weights are the numbers of nodes by chance, so it takes a large overlap to doubt them.
-        (true, true) if is_telling && as_triples >= 0.3 && as_triples > 2.0 * as_edges => {
+        (true, true) if is_telling && may_be_relations && as_triples >= 0.3 => {
             return ask("type_column", triples);
         }
-        (true, false) if as_edges == 0.0 && as_triples >= 0.3 && (is_telling || middles < lasts) => true,
-        (true, false) if as_edges == 0.0 && as_triples > 0.0 && 4 * middles <= lasts => {
+        (true, false) if may_be_relations && as_triples >= 0.3 => true,
+        (true, false)
+            if as_edges == 0.0
+                && lasts > MOST_RATINGS
+                && (as_triples >= 0.3 || (as_triples > 0.0 && 4 * middles <= lasts)) =>
+        {
             return ask("type_column", triples);
         }
         (true, _) => return Ok(None),

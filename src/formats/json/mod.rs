@@ -37,7 +37,7 @@ pub fn read(text: &str, meaning: Option<&'static str>, builder: &mut Builder) ->
     } else if first.is_object() && second.is_none() && !rows::is_table(first) {
         read_neighbours(first, builder).map(|()| "json")
     } else {
-        delimited::read(&rows::sheet(Values(text), false, builder.limits)?, meaning, builder)
+        delimited::read(&rows::sheet(Values(text), false, |_| false, builder.limits)?, meaning, builder)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Tables in JSON: arrays or objects for rows, a mapping, or a frame from pandas in any orientation.
 
+use std::borrow::Cow;
+
 use super::{Json, Values};
 use crate::formats::Limits;
 use crate::formats::columns::{find_ends, find_node};
@@ -9,11 +11,17 @@ use crate::formats::limits::at_most;
 use crate::formats::sheet::{MOST_CELLS, Sheet, SheetWriter};
 
 /// `spread` makes each item of a list a cell, as features need. A list is otherwise a name.
-pub fn sheet(documents: Values, spread: bool, limits: &Limits) -> Result<Sheet<'static>> {
+/// An object of objects has a key for each row if `is_node` knows its first, and else one for each column.
+pub fn sheet(
+    documents: Values,
+    spread: bool,
+    is_node: impl Fn(&str) -> bool,
+    limits: &Limits,
+) -> Result<Sheet<'static>> {
     let mut table = Table { writer: SheetWriter::new("json", limits), spread, limits };
     let mut rest = documents.clone();
     let header = match (rest.next(), rest.next()) {
-        (Some(only), None) if only.is_object() => table.write_object(only, documents)?,
+        (Some(only), None) if only.is_object() => table.write_object(only, documents, is_node)?,
         (Some(only), None) => table.write_rows(only.items()?)?,
         _ => table.write_rows(documents)?,
     };
@@ -36,6 +44,13 @@ pub fn is_table(object: Json) -> bool {
         || (object.members().next().is_some_and(holds_cells) && !is_weighted_adjacency())
 }
 
+/// Whether the object's first value has a source and a target of its own.
+fn holds_edges(object: Json) -> bool {
+    let keys =
+        |(_, row): (_, Json<'_>)| row.members().take(64).map(|(key, _)| key.into_owned()).collect::<Vec<_>>();
+    object.members().next().map(keys).is_some_and(|keys| keys.len() < 64 && find_ends(&keys).is_some())
+}
+
 /// Whether a key is also among the values, as a node is among its neighbours' neighbours.
 fn names_itself(object: Json, key: &str) -> bool {
     object
@@ -51,7 +66,12 @@ struct Table<'l> {
 
 /// Each method returns whether the first row that it wrote is a header, if it knows.
 impl Table<'_> {
-    fn write_object(&mut self, object: Json, as_row: Values) -> Result<Option<bool>> {
+    fn write_object(
+        &mut self,
+        object: Json,
+        as_row: Values,
+        is_node: impl Fn(&str) -> bool,
+    ) -> Result<Option<bool>> {
         let list = |key| object.get(&[key]).and_then(|list| list.items().ok());
         if let (Some(columns), Some(rows)) = (list("columns"), list("data")) {
             return self.write_split(columns, list("index"), rows);
@@ -62,7 +82,14 @@ impl Table<'_> {
         let keys: Vec<_> = object.members().take(256).map(|(key, _)| key).collect();
         let has_titles = keys.len() < 256 && (find_ends(&keys).is_some() || find_node(&keys).is_some());
         if object.members().all(|(_, value)| value.is_object()) {
-            self.write_columns(object, true)
+            let is_square = || object.members().next().is_some_and(|(key, row)| row.get(&[&key]).is_some());
+            match !has_titles
+                && !is_square()
+                && (holds_edges(object) || keys.first().is_some_and(|key| is_node(key)))
+            {
+                true => self.write_records(object.members().map(|(key, row)| (Some(key), row))),
+                false => self.write_columns(object, true),
+            }
         } else if has_titles && object.members().all(|(_, value)| value.is_array()) {
             self.write_columns(object, false)
         } else if has_titles {
@@ -80,7 +107,7 @@ impl Table<'_> {
     fn write_rows(&mut self, rows: Values) -> Result<Option<bool>> {
         let Some(first) = rows.clone().next() else { return Ok(Some(false)) };
         if first.is_object() {
-            return self.write_records(rows);
+            return self.write_records(rows.map(|row| (None, row)));
         }
         for (row, number) in rows.zip(1..) {
             self.write_array(row).map_err(|error| error.on_row(number))?;
@@ -111,16 +138,22 @@ impl Table<'_> {
     }
 
     /// The columns are the keys of all rows. Most files have them all in the first, and are written once.
-    fn write_records<'a>(&mut self, rows: Values<'a>) -> Result<Option<bool>> {
+    /// A row's label comes first, as a frame's index does.
+    fn write_records<'a>(
+        &mut self,
+        rows: impl Iterator<Item = (Option<Cow<'a, str>>, Json<'a>)> + Clone,
+    ) -> Result<Option<bool>> {
         let (mut keys, mut cells) = (Interner::default(), Vec::new());
-        rows.clone().take(1).try_for_each(|first| self.place(first, &mut keys, &mut cells))?;
+        rows.clone().take(1).try_for_each(|(_, first)| self.place(first, &mut keys, &mut cells))?;
         loop {
             let width = keys.names().len();
             self.writer = SheetWriter::new("json", self.limits);
+            rows.clone().next().and_then(|(label, _)| label).map_or(Ok(()), |_| self.writer.text(""))?;
             keys.names().iter().try_for_each(|key| self.writer.text(key))?;
             self.writer.end_row();
-            for (row, number) in rows.clone().zip(1..) {
+            for ((label, row), number) in rows.clone().zip(1..) {
                 let mut write = || {
+                    label.iter().try_for_each(|label| self.writer.text(label))?;
                     self.place(row, &mut keys, &mut cells)?;
                     cells.iter_mut().try_for_each(|cell| {
                         self.writer.text(&cell.take().map(Json::cell).unwrap_or_default())

@@ -90,7 +90,7 @@ impl<'a> Json<'a> {
     }
 
     /// An object's keys and values. Any other value has none.
-    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
+    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> + Clone {
         let mut values = Values(self.0.strip_prefix('{').unwrap_or_default());
         std::iter::from_fn(move || Some((values.next()?.name().unwrap_or_default(), values.next()?)))
     }

@@ -41,7 +41,8 @@ pub fn read(records: &mut Records, names: &Names, limits: &Limits) -> Result<Att
     for ((title, numbers), text_cells) in records.layout.titles.iter().zip(numbers).zip(text_cells) {
         if text_cells > 0 && numbers.iter().filter(|number| !number.is_nan()).count() > text_cells {
             let title = if title.is_empty() { (columns.len() + 1).to_string() } else { quote(title) };
-            records.warnings.push(format!("The column {title} is taken as text, as some of its cells ({text_cells} of {rows}) are not numbers."));
+            let reason = format!("some of its cells ({text_cells} of {rows}) are not numbers");
+            records.warnings.push(format!("The column {title} is taken as text, as {reason}."));
         }
         let texts = if text_cells > 0 { texts.next() } else { None };
         columns.push(Attribute::new(title, texts.unwrap_or(Values::Numbers(numbers))));

@@ -3,7 +3,7 @@
 use super::layout::Kind;
 use super::lookup::Lookup;
 use crate::formats::columns::{self, find_ends, find_node};
-use crate::formats::delimited::first_row::{Verdict, judge};
+use crate::formats::delimited::first_row::{Verdict, judge_by_form};
 use crate::formats::delimited::header::Header;
 use crate::formats::delimited::rows::BLANKS;
 use crate::formats::delimited::sample::{Sample, is_numeric};
@@ -39,27 +39,26 @@ pub fn find<'s, 'a>(
             && !(heads_values && kind != Kind::Labels);
         return if is_row { Header::none(sample, header.titles) } else { Ok(header) };
     }
-    let shown = quote(&cells[..cells.len().min(3)].join(","));
+    let is_node = |column: usize| graphs[column.min(graphs.len() - 1)].knows(row.cell(column));
+    let heads_matrix = kind == Kind::Scores
+        && cells.len() > 3
+        && !is_number(cells[0])
+        && (1..cells.len().min(8)).all(is_node);
     let is_header = if row.counts_from(0) {
         is_from_pandas(sample, &header, kind, graphs, has_nodes(&cells), warnings)?
-    } else if cells.len() < 2
-        || below.is_empty()
-        || graphs.iter().zip(&cells).any(|(graph, cell)| graph.knows(cell))
-            && !(kind == Kind::Scores && cells[0].is_empty())
-    {
+    } else if cells.len() < 2 || below.is_empty() || is_node(0) {
         false
-    } else if cells[0].is_empty()
-        || (!is_number(cells[0]) && row.counts_from(1))
-        || columns::find(&cells, kind.value_names()).is_some()
-    {
+    } else if heads_matrix || cells[0].is_empty() || columns::find(&cells, kind.value_names()).is_some() {
         true
-    } else if cells.iter().any(|cell| is_number(cell)) || below.iter().any(|other| other.cell(1) == cells[1])
-    {
+    } else if cells.iter().any(|cell| is_number(cell)) {
+        graphs.len() == 1 && !is_number(cells[0]) && row.counts_from(1)
+    } else if (graphs.len() == 2 && is_node(1)) || below.iter().any(|other| other.cell(1) == cells[1]) {
         false
     } else {
-        let names = below.iter().flat_map(|row| row.cells.iter().take(graphs.len())).map(|cell| &**cell);
-        let is_header = !matches!(judge([cells[0], cells[1]], names), Verdict::Row | Verdict::LikelyRow)
-            || graphs.len() == 1;
+        let names = below.iter().flat_map(|row| [row.cell(0), row.cell(graphs.len() - 1)]);
+        let is_header = graphs.len() == 1
+            || matches!(judge_by_form([cells[0], cells[1]], names), Verdict::Header | Verdict::Unclear(_));
+        let shown = quote(&cells[..2].join(","));
         warnings.extend(
             is_header.then(|| format!("The first row, {shown}, names no node, so it is taken as a header.")),
         );

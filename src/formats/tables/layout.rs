@@ -1,13 +1,14 @@
 //! Which of a table's columns hold its nodes and its values. The graphs' names are the evidence.
 
+use super::by_place;
 use super::header::{self, named_nodes};
 use super::lookup::Lookup;
 use crate::formats::columns;
 use crate::formats::delimited::header::{Header, counts_rows, may_number_rows};
 use crate::formats::delimited::rows::{BLANKS, Row};
-use crate::formats::delimited::sample::{SEPARATORS, Sample, TELLING_ROWS, distinct, is_numeric};
-use crate::formats::error::{Result, malformed};
-use crate::formats::numbers::{Decimals, is_missing, is_number, is_whole};
+use crate::formats::delimited::sample::{SEPARATORS, Sample, TELLING_ROWS, distinct};
+use crate::formats::error::Result;
+use crate::formats::numbers::Decimals;
 use crate::formats::sheet::Sheet;
 use crate::formats::{Fault, ReadError};
 
@@ -43,7 +44,7 @@ impl Kind {
 }
 
 /// BLAST's and DIAMOND's tabular output has twelve columns, of which the last is the bit score.
-const BLAST_WIDTH: usize = 12;
+pub const BLAST_WIDTH: usize = 12;
 /// What Cytoscape and Gephi keep in every table of nodes, beside the user's own columns.
 const BOOKKEEPING: [&str; 4] = ["SUID", "selected", "shared name", "timeset"];
 
@@ -70,16 +71,9 @@ impl Layout {
         let sample = best_sample(sheet, graphs)?;
         let header = header::find(&sample, sheet.header, kind, graphs, warnings)?;
         let (names, body) = (header.names.as_deref().unwrap_or_default(), header.body);
-        // Empty cells at the end of a row may be gaps in its last columns.
-        let width = if header.names.is_some() {
-            names.len()
-        } else {
-            body.iter()
-                .map(|row| row.cells.len())
-                .max()
-                .unwrap_or(0)
-                .min(body.first().map_or(0, |row| row.width))
-        };
+        let longest = body.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+        let width =
+            if names.is_empty() { longest.min(body.first().map_or(0, |row| row.width)) } else { names.len() };
         let mut layout = Self {
             separator: sample.separator,
             body_start: header.body_start,
@@ -87,129 +81,24 @@ impl Layout {
             exported: !sample.is_rewritten && names.starts_with(&["source", "target"]),
             ..Self::default()
         };
-        let chosen = match named_nodes(names, graphs) {
-            None if layout.choose_by_place(
-                &sample,
-                &header,
-                sheet.origin == Some("npy"),
-                kind,
-                graphs,
-                warnings,
-            )? =>
-            {
-                Ok(())
-            }
-            named => layout.choose(&header, named, sheet.header == Some(false), kind, graphs),
+        let (named, is_array) = (named_nodes(names, graphs), sheet.origin == Some("npy"));
+        let chosen = match named.is_none() && by_place::applies(&header, width, is_array, kind, graphs) {
+            true => by_place::choose(&mut layout, &sample, &header, kind, graphs),
+            false => layout.choose(&header, named, sheet.header == Some(false), kind, graphs),
         };
-        chosen.map_err(|error| {
-            error.at(sample.text, sample.rows.get(header.titles).map_or(0, |row| row.start))
-        })?;
+        let start = sample.rows.get(header.titles).map_or(0, |row| row.start);
+        chosen.map_err(|error| error.at(sample.text, start))?;
+        if let Some(first) = layout.first_node.filter(|&first| !is_array || first == 1) {
+            warnings
+                .push(format!("No column holds nodes, so the rows are taken as the nodes from {first} on."));
+        }
         if !layout.is_matrix {
-            layout.titles = layout
-                .values
-                .iter()
-                .map(|&column| names.get(column).copied().unwrap_or_default().into())
-                .collect();
+            let title = |&column: &usize| names.get(column).copied().unwrap_or_default().into();
+            layout.titles = layout.values.iter().map(title).collect();
         }
         let cells =
             body.iter().flat_map(|row| layout.values.iter().take(1000).map(|&column| row.cell(column)));
         Ok(Self { decimals: sample.decimals(cells), ..layout })
-    }
-
-    /// Takes the table as a matrix of scores, or as a row for each numbered node, if it has no columns of
-    /// nodes. Returns whether it did.
-    fn choose_by_place(
-        &mut self,
-        sample: &Sample,
-        header: &Header,
-        is_array: bool,
-        kind: Kind,
-        graphs: &[Lookup],
-        warnings: &mut Vec<String>,
-    ) -> Result<bool> {
-        let (names, body, width) = (header.names.as_deref().unwrap_or_default(), header.body, self.width);
-        let lists = |column: usize, graph: usize| holds_nodes(body, column, &graphs[graph]);
-        // Names that the graph lacks are an error. Only fractions and repeats show that numbers are no names.
-        let holds_values = |column| {
-            let has_fractions =
-                body.iter().any(|row| is_number(row.cell(column)) && !is_whole(row.cell(column)));
-            is_numeric(body, column)
-                && ((has_fractions && !lists(column, 0)) || 10 * distinct(body, column) <= 9 * body.len())
-        };
-        let skip = usize::from(
-            kind == Kind::Scores && !names.is_empty() && !graphs[1].knows(names[0]) && lists(0, 0),
-        );
-        let heads_targets = kind == Kind::Scores
-            && 2 * names.iter().filter(|name| graphs[1].knows(name)).count() > names.len();
-        let is_list = kind == Kind::Scores
-            && (0..=skip).any(|first| {
-                width == first + 3
-                    && lists(first, 0)
-                    && lists(first + 1, 1)
-                    && distinct(body, first + 1) > 2 - 2 * usize::from(body.len() < 3)
-            });
-        let by_place = match kind {
-            _ if body.is_empty() => false,
-            Kind::Scores if heads_targets => !is_list,
-            Kind::Scores => {
-                let is_blast = width == BLAST_WIDTH && lists(0, 0) && lists(1, 1) && !is_array;
-                names.is_empty()
-                    && !is_list
-                    && !is_blast
-                    && width > 1
-                    && graphs[1].first_number(width).is_some()
-                    && is_numeric(body, 0)
-            }
-            Kind::Features => {
-                width == 1
-                    || is_array
-                    || (header.index_columns() == 0
-                        && holds_values(0)
-                        && !(width > 2 && lists(1, 0) && !holds_values(1)))
-            }
-            Kind::Seeds | Kind::Pairs | Kind::Labels => width == 1,
-        };
-        if !by_place {
-            return Ok(false);
-        }
-        (self.is_matrix, self.values) = (kind == Kind::Scores, (skip..width).collect());
-        if self.is_matrix {
-            let first = graphs[1].first_number(width).unwrap_or(0);
-            self.titles = (skip..width)
-                .map(|column| names.get(column).map_or((first + column).to_string(), |&name| name.into()))
-                .collect();
-        }
-        if skip == 1 {
-            self.nodes = vec![0];
-            return Ok(true);
-        }
-        if !kind.has_values() {
-            self.nodes = std::mem::take(&mut self.values);
-        }
-        let mut rows = 0;
-        sample.reader(self.body_start).for_each(|_| {
-            rows += 1;
-            Ok(())
-        })?;
-        // One row too many at the top of a single column is its header.
-        let may_be_header = width == 1
-            && names.is_empty()
-            && !is_array
-            && (body[0].cell(0) == "0" || (!is_number(body[0].cell(0)) && !is_missing(body[0].cell(0))));
-        if may_be_header && rows == graphs[0].node_count() + 1 && graphs[0].first_number(rows - 1).is_some() {
-            (rows, self.body_start) = (rows - 1, sample.after(&body[0])?);
-        }
-        let first = graphs[0].first_number(rows).ok_or_else(|| {
-            malformed(format!("no column holds nodes, and the {rows} rows do not match nodes that are numbered from 0 or 1; {}", kind.header_advice())).at(sample.text, body[0].start)
-        })?;
-        if !is_array || first == 1 {
-            warnings.push(format!(
-                "No column holds nodes, so the rows are taken as the nodes {first}, {} and so on.",
-                first + 1
-            ));
-        }
-        self.first_node = Some(first);
-        Ok(true)
     }
 
     fn choose(
@@ -309,7 +198,7 @@ fn first_node_column(kind: Kind, header: &Header, width: usize, graphs: &[Lookup
 }
 
 /// Most rows decide, so that one mistyped name is an error and does not change the columns.
-fn holds_nodes(body: &[Row], column: usize, graph: &Lookup) -> bool {
+pub fn holds_nodes(body: &[Row], column: usize, graph: &Lookup) -> bool {
     2 * body.iter().filter(|row| graph.knows(row.cell(column))).count() > body.len()
 }
 

@@ -4,6 +4,7 @@
 //! `name` is the file's name, if it has one. Rows for nodes that a graph lacks are skipped with a warning,
 //! unless most rows are such.
 
+mod by_place;
 mod features;
 mod header;
 mod layout;

@@ -7,7 +7,7 @@ use crate::formats::error::{Result, malformed, offset_in};
 use crate::formats::limits::at_most;
 use crate::formats::numbers::is_missing;
 use crate::formats::sheet::Sheet;
-use crate::formats::{Limits, ReadError, detect, input, json, numpy, parquet, workbook};
+use crate::formats::{Fault, Limits, ReadError, detect, input, json, numpy, parquet, workbook};
 use crate::graph::{Names, NodeId};
 
 pub struct Records<'a> {
@@ -42,11 +42,7 @@ pub fn open<T>(
             let is_list =
                 text.trim_ascii_start().starts_with('[') && (extension == "json" || json::is_valid(&text));
             match is_list || json::starts_document(&text) {
-                true => json::rows::sheet(
-                    json::Values(&json::checked(&text, limits)?),
-                    kind == Kind::Features,
-                    limits,
-                )?,
+                true => json_sheet(&json::checked(&text, limits)?, kind, names, limits)?,
                 false => Sheet::of_text(&text, &extension),
             }
         }
@@ -60,6 +56,18 @@ pub fn open<T>(
     let mut records = Records { sheet: &sheet, kind, limits, graphs, layout, warnings };
     let rows = read(&mut records).map_err(|error| sheet.blame(error))?;
     Ok(super::Table { rows, warnings: records.warnings })
+}
+
+fn json_sheet(text: &str, kind: Kind, names: &[&Names], limits: &Limits) -> Result<Sheet<'static>> {
+    let first = json::Json(text.trim_ascii_start()).members().next();
+    if let Some((key, _)) = first.filter(|(_, row)| kind == Kind::Scores && row.is_object())
+        && names.iter().all(|names| names.find(&key).is_some())
+    {
+        let message = "the outer keys may be sources or, as pandas writes them, targets; \
+            give rows of [source, target, score]";
+        return Err(ReadError::new(Fault::Ambiguous, message));
+    }
+    json::rows::sheet(json::Values(text), kind == Kind::Features, |key| names[0].find(key).is_some(), limits)
 }
 
 impl Records<'_> {

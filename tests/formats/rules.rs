@@ -1,0 +1,124 @@
+//! The rules that all rows and cells share: headers, columns, missing values and matrices.
+
+use iteralign::formats::Fault;
+
+use crate::{assert_reads, assert_refuses, hints, read, show, try_read};
+
+/// Sixty edges among the nodes 0 to 29, each as `row(index, u, v)`.
+fn list(row: impl Fn(usize, usize, usize) -> String) -> Vec<String> {
+    (0..60).map(|index| row(index, index % 30, (7 * index + 1 + index / 30) % 30) + "\n").collect()
+}
+
+/// The graph, or the hint that the error asks for. It must be the same in every order of the lines.
+#[track_caller]
+fn outcome(mut lines: Vec<String>, query: &str) -> Result<String, &'static str> {
+    let read = |lines: &[String]| match try_read(lines.concat(), &hints(query)) {
+        Ok(reading) => Ok(show(&reading.graph)),
+        Err(error) if error.fault == Fault::Ambiguous => Err(error.field.unwrap()),
+        Err(error) => panic!("{error}\n{}", lines.concat()),
+    };
+    let (first, mut random) = (read(&lines), fastrand::Rng::with_seed(1));
+    for _ in 0..20 {
+        random.shuffle(&mut lines);
+        assert_eq!(read(&lines), first, "{}", lines.concat());
+    }
+    first
+}
+
+#[test]
+fn three_unnamed_columns_are_judged_by_all_their_values() {
+    let plain = |query| outcome(list(|_, u, v| format!("{u} {v}")), query);
+    let weighted = list(|row, u, v| format!("{u} {v} {}", 1 + row % 9));
+    assert_eq!(outcome(weighted.clone(), ""), outcome(weighted, "source_column=1&target_column=2"));
+
+    let triples = list(|row, u, v| format!("{u}\t{}\t{v}", row % 4));
+    assert_eq!(outcome(triples.clone(), ""), Err("type_column"));
+    assert_eq!(outcome(triples.clone(), "type_column=2"), plain("directed=true"));
+    assert_eq!(outcome(triples, "name=a.SIF.gz"), plain(""));
+    assert_eq!(outcome(list(|row, u, v| format!("{u} r{} {v}", row % 4)), ""), plain("directed=true"));
+    assert_eq!(outcome(list(|row, u, v| format!("{u} {v} r{}", row % 4)), ""), plain(""));
+
+    let numbered = list(|row, u, v| format!("{},{u},{v}", 3 * row));
+    assert_eq!(outcome(numbered.clone(), ""), Err("source_column"));
+    assert_eq!(outcome(numbered, "source_column=2&target_column=3"), plain(""));
+}
+
+#[test]
+fn a_rare_kind_of_row_counts_wherever_it_stands() {
+    let mut lines = [(); 4].map(|()| list(|_, u, v| format!("n{u} n{v}"))).concat();
+    lines.extend(["n3 n50 2.5\n".into(), "n60 n61\n".into()]);
+    assert!(outcome(lines, "").is_ok_and(|graph| graph.contains("n3-n50:2.5") && graph.contains("n60-n61")));
+}
+
+#[test]
+fn a_first_row_that_is_no_edge_is_skipped_with_a_warning() {
+    let (numbers, words) =
+        (list(|_, u, v| format!("{u},{v}")).concat(), list(|_, u, v| format!("n{u},n{v}")).concat());
+    for (first, rows) in
+        [("30,60", &numbers), ("30,30,60", &numbers), ("a,b", &words), ("X,Y", &words), ("p1,p2", &words)]
+    {
+        let reading = read(format!("{first}\n{rows}"));
+        assert!(reading.graph == read(rows).graph, "{first}");
+        assert!(matches!(&reading.warnings[..], [warning] if warning.contains("header=false")), "{first}");
+    }
+    assert!(read(format!("source,target\n{words}")).warnings.is_empty());
+}
+
+#[test]
+fn of_two_pairs_of_columns_the_likelier_wins_or_the_error_names_both() {
+    for header in
+        ["user1,user2,start,end", "node1,node2,left,right", "source,target,from,to", "from,to,start,end"]
+    {
+        let reading = read(format!("{header}\n1,2,1990,1995\n"));
+        assert_eq!(show(&reading.graph), "1-2", "{header}");
+        assert!(reading.warnings[0].contains("not used"), "{header}");
+    }
+    assert_refuses(&[
+        ("boss,worker,start,end\n1,2,3,4\n", 2, r#""boss" and "worker", or "start" and "end""#),
+        ("gene1,gene2,bait,prey\n1,2,3,4\n", 2, r#""bait" and "prey", or "gene1" and "gene2""#),
+    ]);
+}
+
+#[test]
+fn a_missing_weight_is_1_in_every_format() {
+    let files = [
+        "from,to,weight\na,b,\nb,c,2\n",
+        "a;b;NA\nb;c;2\n",
+        "a b\nb c 2\n",
+        "a b {'weight': nan}\nb c {'weight': 2}\n",
+        r#"{"edges": [["a", "b", NaN], ["b", "c", 2]]}"#,
+        "*Vertices 3\n1 a\n2 b\n3 c\n*Edges\n1 2 nan\n2 3 2\n",
+        "<graphml><graph><edge source='a' target='b'><data key='weight'>NaN</data></edge>\
+         <edge source='b' target='c'><data key='weight'>2</data></edge></graph></graphml>",
+    ];
+    assert_reads(&files.map(|file| (file, "a-b:1 b-c:2")));
+    assert!(files.iter().all(|file| read(file).warnings.iter().any(|warning| warning.contains("(1 of 2)"))));
+    assert_reads(&[("NA,null\nnull,x\n", "NA-null null-x"), ("0.000000 1.00\n1 2\n", "0-1 1-2")]);
+}
+
+#[test]
+fn matrices_with_gaps_truth_values_and_two_modes() {
+    let banner = "%%MatrixMarket matrix coordinate real symmetric\n";
+    assert_reads(&[
+        ("nan 1 0\n1 inf 1\n0 1 -\n", "0-1 1-2"),
+        (",a,b,c\na,False,True,NA\nb,True,False,True\nc,NA,True,False\n", "a-b b-c"),
+        ("1 0.5 0\n0.5 1 -0.25\n0 -0.25 1\n", "0-1:0.5 1-2:-0.25"),
+        ("[[0,1,0],[1,0,1],[0,1,0]]", "0-1 1-2"),
+        (",0,1,2,3\n0,1,0,0,0\n1,0,1,1,1\n", "column:0-row:0 column:1-row:1 column:2-row:1 column:3-row:1"),
+        (",x,y,z\na,1,0,0\nb,0,2,1\n", "a-x:1 b-y:2 b-z:1"),
+        ("0 0 5 6\n5 6 6 7\n", "0-5 0-6 5-6 6-7"),
+        (&format!("{banner}3 3 4\n2 1 1.5D+00\n3 2 1\n3 2 2\n3 1 NaN\n"), "1-2:1.5 2-3:3"),
+    ]);
+    assert_eq!(read(format!("{banner}2 2 1\n2 1 1e-60\n")).graph.edge_count(), 1);
+    assert!(read("0 1 1\n0 0 1\n0 0 0\n").warnings[0].contains("triangle"));
+    assert_refuses(&[("1 2 3\n2 1 4\n3 4 1\n", 1, "format=adjacency")]);
+}
+
+#[test]
+fn braces_and_comment_marks_can_be_text() {
+    assert_reads(&[
+        ("source,target,meta,weight\na,b,{'k':1},2\n", "a-b:2"),
+        ("a,b,{'k': 'x, y', 'weight': 2}\n", "a-b:2"),
+        ("#a,b\n#c,b\n", "#a-b #c-b"),
+    ]);
+}
