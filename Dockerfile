@@ -1,5 +1,5 @@
 # The bases are arguments so that a mirror or a hardened image can stand in. The first needs cargo and
-# a C compiler; the second needs only a C library that is no older than the first's.
+# a C compiler; the second needs only glibc and libgcc, no older than the first's.
 ARG BUILD_IMAGE=rust:1.95-slim-bookworm
 ARG RUNTIME_IMAGE=debian:bookworm-slim
 

@@ -11,6 +11,8 @@ x-iteralign: &iteralign
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   mem_limit: 4g
+  # Five seconds more than ITERALIGN_DRAIN_SECONDS.
+  stop_grace_period: 65s
   depends_on:
     postgres:
       condition: service_healthy
@@ -18,6 +20,7 @@ x-iteralign: &iteralign
 x-settings: &settings
   # Three quarters of a worker's limit. The API needs it too, to refuse the jobs that no worker can run.
   ITERALIGN_JOB_MEMORY: 3GiB
+  ITERALIGN_DRAIN_SECONDS: "60"
   ITERALIGN_DATABASE: postgres://iteralign@postgres/iteralign
   # Apart from the URL, so that no character of it needs escaping.
   PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}

@@ -42,10 +42,10 @@ impl Cache {
         let slot = self.slot(key);
         if !slot.initialized() {
             // Before too, or the last job's graphs would still be here while the next one's load.
-            self.evict();
+            self.evict(0);
             let load = async { load.await.map(|(value, size)| (Arc::new(value) as _, size)) };
             slot.get_or_try_init(|| load).await.inspect_err(|_| self.remove(key))?;
-            self.evict();
+            self.evict(FEWEST_ENTRIES);
         }
         let value = slot.get().and_then(|(value, _)| value.clone().downcast().ok());
         Ok(value.expect("a loaded key has a value of its one type"))
@@ -58,7 +58,7 @@ impl Cache {
         }
         // If a reader was quicker, its copy is equal.
         let _ = self.slot(key).set((value, size));
-        self.evict();
+        self.evict(FEWEST_ENTRIES);
     }
 
     pub fn remove(&self, key: &str) {
@@ -73,7 +73,7 @@ impl Cache {
     }
 
     /// Drops the least recently used, but not what is in use: that would free nothing.
-    fn evict(&self) {
+    fn evict(&self, fewest_entries: usize) {
         let size = |entry: &Entry| entry.slot.get().map_or(0, |loaded| loaded.1);
         let is_idle = |entry: &Entry| {
             Arc::strong_count(&entry.slot) == 1
@@ -81,7 +81,7 @@ impl Cache {
         };
         let mut entries = self.entries.lock();
         while entries.len() > MOST_ENTRIES
-            || entries.len() > FEWEST_ENTRIES && entries.values().map(size).sum::<u64>() > self.most_bytes
+            || entries.len() > fewest_entries && entries.values().map(size).sum::<u64>() > self.most_bytes
         {
             let oldest =
                 entries.iter().filter(|(_, entry)| is_idle(entry)).min_by_key(|(_, entry)| entry.used);

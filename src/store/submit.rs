@@ -2,9 +2,9 @@
 
 use sqlx::Row;
 
+use super::claim::JOB_VERSION;
 use super::database::commit;
 use super::jobs::COLUMNS;
-use super::queue::JOB_VERSION;
 use super::{
     Annotations, Error, JobRecord, Lane, NewGraph, Result, Status, Store, Topic, blocking, new_id, packing,
 };

@@ -119,13 +119,13 @@ impl Worker {
     /// `used` is the memory of the lane's running jobs, if it has any.
     async fn claim(&self, lane: Lane, used: Option<u64>) -> Option<Claim> {
         let _turn = self.claiming.lock().await;
-        let room = Capacity {
+        let capacity = Capacity {
             // With no other worker to leave it to, a job that is too large is taken, and fails.
             most_bytes: if self.store.is_shared() { self.config.job_memory.0 } else { u64::MAX },
             free_bytes: used.map(|used| self.memory(lane).saturating_sub(used)),
             takes_suspect: !self.running.lock().values().any(|&suspect| suspect),
         };
-        let claimed = self.store.claim(lane, room, self.config.lease).await;
+        let claimed = self.store.claim(lane, capacity, self.config.lease).await;
         let claim = claimed.inspect_err(|error| tracing::warn!(%error, "cannot claim a job")).ok()??;
         self.running.lock().insert(claim.lease.clone(), claim.suspect);
         Some(claim)
