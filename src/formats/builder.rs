@@ -19,6 +19,7 @@ pub struct Builder<'a> {
     pub attributes: NodeAttributes,
     /// The file can only list arcs, as a matrix does, so it is undirected if it is symmetric.
     pub undirected_if_symmetric: bool,
+    pub is_matrix: bool,
     pub warnings: Vec<String>,
     input_bytes: usize,
     notes: Vec<String>,
@@ -35,6 +36,7 @@ impl<'a> Builder<'a> {
             edges,
             attributes,
             undirected_if_symmetric: false,
+            is_matrix: false,
             warnings,
             input_bytes,
             notes,
@@ -110,7 +112,7 @@ impl<'a> Builder<'a> {
 
     /// Adds the nodes of a matrix that has no labels, and returns the node of its first column.
     pub fn matrix_nodes(&mut self, rows: usize, columns: usize, first: usize) -> Result<NodeId> {
-        self.undirected_if_symmetric = true;
+        (self.undirected_if_symmetric, self.is_matrix) = (true, true);
         if rows == columns {
             self.note(format!("Nodes are named by their row, from {first}."));
             return self.numbered_nodes("", first, rows).map(|()| 0);
@@ -182,10 +184,10 @@ impl<'a> Builder<'a> {
             graph.undirect_if_symmetric();
             if graph.directions().is_none() {
                 notes.push("Every edge is listed both ways, so the graph is undirected.".into());
-            } else if is_triangular(&graph) {
+            } else if self.is_matrix && is_triangular(&graph) {
                 warnings.push(
-                    "Every edge runs from an earlier node to a later one, or every edge the other way. If the file \
-                     holds one triangle of a symmetric matrix, set directed=false."
+                    "Only one triangle of the matrix is filled, so the graph is directed. If the other mirrors \
+                     it, set directed=false."
                         .into(),
                 );
             }

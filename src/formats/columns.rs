@@ -71,12 +71,15 @@ pub fn find_ends(header: &[impl AsRef<str>]) -> Option<[usize; 2]> {
 pub fn of_use_to_edges(header: &[&str], hints: &Hints) -> Vec<bool> {
     let ends = end_candidates(header).1.concat();
     let is_settled = !ends.is_empty() && hints.columns() == [None; 4];
-    let has_role =
-        |name: &str| [WEIGHT_NAMES, TYPE_NAMES].iter().any(|names| rank(names, &plain(name)).is_some());
     let of_use = |(column, name): (usize, &&str)| {
-        !is_settled || column == 0 || ends.contains(&column) || has_role(name)
+        !is_settled || column == 0 || ends.contains(&column) || has_role_name(name)
     };
     header.iter().enumerate().map(of_use).collect()
+}
+
+/// Whether it is a usual name for weights or types.
+pub fn has_role_name(name: &str) -> bool {
+    [WEIGHT_NAMES, TYPE_NAMES].iter().any(|names| rank(names, &plain(name)).is_some())
 }
 
 pub fn is_bookkeeping(name: &str) -> bool {

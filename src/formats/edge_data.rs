@@ -171,7 +171,7 @@ impl TypeColumns {
         if self.roles.len() < MOST_REMEMBERED {
             self.roles.insert(attribute.into(), role);
             if matches!(role, Role::Unused)
-                && columns::rank(WEIGHTS, &name).is_none()
+                && columns::rank("weight value name", &name).is_none()
                 && !columns::is_bookkeeping(attribute)
             {
                 self.unused.push(attribute.into());

@@ -143,7 +143,12 @@ impl Decimals {
     pub fn attribute(self, cell: &str) -> Result<Option<f64>> {
         Ok(match self.with_point(cell)?.parse::<f64>() {
             Ok(value) if value.is_finite() => Some(value),
-            _ if is_missing(cell) || is_infinite(cell) || matches!(cell, "-" | "?" | ".") => Some(f64::NAN),
+            _ if is_missing(cell)
+                || is_infinite(cell)
+                || matches!(cell, "-" | "?" | "." | "#DIV/0!" | "#VALUE!" | "#NUM!") =>
+            {
+                Some(f64::NAN)
+            }
             _ => truth_value(cell).map(f64::from),
         })
     }

@@ -106,6 +106,7 @@ fn matrices_with_gaps_truth_values_and_two_modes() {
         ("[[0,1,0],[1,0,1],[0,1,0]]", "0-1 1-2"),
         (",0,1,2,3\n0,1,0,0,0\n1,0,1,1,1\n", "column:0-row:0 column:1-row:1 column:2-row:1 column:3-row:1"),
         (",x,y,z\na,1,0,0\nb,0,2,1\n", "a-x:1 b-y:2 b-z:1"),
+        (",A,B,C\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "a-b b-c"),
         ("0 0 5 6\n5 6 6 7\n", "0-5 0-6 5-6 6-7"),
         (&format!("{banner}3 3 4\n2 1 1.5D+00\n3 2 1\n3 2 2\n3 1 NaN\n"), "1-2:1.5 2-3:3"),
     ]);

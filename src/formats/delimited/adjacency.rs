@@ -32,7 +32,10 @@ pub fn read(sample: &Sample, matrix: &Matrix, builder: &mut Builder) -> Result<(
             If each row is an edge, set source_column and target_column.",
         );
     }
-    builder.undirected_if_symmetric = true;
+    if matrix.rows == matrix.columns && !has_two_modes && builder.names().len() > matrix.rows {
+        builder.warn("The matrix is square, but some labels of its rows are not those of its columns.");
+    }
+    (builder.undirected_if_symmetric, builder.is_matrix) = (true, true);
     let way = if has_two_modes { Way::Unstated } else { Way::Directed };
     let values = body.iter().flat_map(|row| &row.cells[skip..]).take(100_000);
     let decimals = sample.decimals(values.map(|cell| &**cell).filter(|cell| cell.len() > 2));
@@ -68,8 +71,10 @@ fn nodes(matrix: &Matrix, builder: &mut Builder) -> Result<[Vec<NodeId>; 2]> {
         return Ok([(0..matrix.rows as NodeId).collect(), (first_column..).take(matrix.columns).collect()]);
     }
     builder.note("Nodes are named by the matrix's labels.");
-    let is_renamed =
-        column_labels.iter().zip(row_labels).all(|(column, row)| column == row || is_from_r(column, row));
+    let is_renamed = column_labels
+        .iter()
+        .zip(row_labels)
+        .all(|(column, row)| column.to_lowercase() == row.to_lowercase() || is_from_r(column, row));
     let numbered = |prefix, count| {
         (0..count).map(|number| format!("{prefix}:{number}").into()).collect::<Vec<Cow<str>>>()
     };

@@ -130,8 +130,7 @@ fn stands_out(row: &Row, below: &[Row]) -> bool {
     let is_word = |cell: &str| !is_number(cell) && truth_value(cell).is_none();
     let heads_numbers = |column| !is_missing(row.cell(column)) && is_numeric(below, column);
     row.cells.iter().all(|cell| is_word(cell))
-        && ((0..row.cells.len().min(64)).any(heads_numbers)
-            || (row.cells.len() > 2 && are_placeholders(&row.cells)))
+        && ((0..row.cells.len().min(64)).any(heads_numbers) || are_placeholders(&row.cells))
 }
 
 /// Leading rows that cannot belong to the table: those of another length above an empty line, and those

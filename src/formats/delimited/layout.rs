@@ -6,7 +6,7 @@ use super::rows::{BLANKS, Row};
 use super::sample::{Sample, distinct, is_marked_name, is_numeric};
 use crate::formats::Hints;
 use crate::formats::builder::Builder;
-use crate::formats::columns::{find_ends, is_bookkeeping};
+use crate::formats::columns::{are_placeholders, find_ends, has_role_name, is_bookkeeping};
 use crate::formats::error::{Result, ambiguous, malformed, quote};
 use crate::formats::input::{after_keyword, lines};
 use crate::formats::numbers::{Decimals, is_number};
@@ -88,13 +88,17 @@ impl Layout {
         let name = |column: usize| names.get(column).map_or((column + 1).to_string(), |name| quote(name));
         let weight = columns.weight.map(|column| format!(", with weights from column {}", name(column)));
         let [source, target] = columns.ends.map(name);
-        builder.note(format!("Edges join columns {source} and {target}{}.", weight.unwrap_or_default()));
-        if let Some(column) = columns.weight.filter(|_| {
-            columns.guessed_from.is_some() && title(names, 2) != title(&[], 2) && find_ends(names).is_none()
-        }) {
+        let joins = format!("Edges join columns {source} and {target}{}.", weight.unwrap_or_default());
+        builder.note(&joins);
+        let has_other_names = !are_placeholders(names)
+            && find_ends(names).is_none()
+            && names.len() > header.index_columns() + 2;
+        let weighs_unknown = columns.guessed_from.is_some() && columns.weight.is_some();
+        let joins_role =
+            columns.ends.iter().any(|&end| names.get(end).is_some_and(|name| has_role_name(name)));
+        if has_other_names && builder.hints.columns() == [None; 4] && (weighs_unknown || joins_role) {
             builder.warn(format!(
-                "The column {} is taken as the weight. If it is not, set weight_column=none.",
-                name(column)
+                "{joins} If that is wrong, set source_column, target_column or weight_column."
             ));
         }
         let has_role = |&column: &usize| {

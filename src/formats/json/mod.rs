@@ -138,7 +138,9 @@ fn read_object(text: &str, object: Json, parts: Parts, builder: &mut Builder) ->
     match (directed.transpose()?, kind.as_deref()) {
         (Some(directed), _) => builder.edges.set_way(Way::stated(directed)),
         (_, Some("undirected")) => builder.edges.set_way(Way::Undirected),
-        (_, Some("directed" | "mixed")) => builder.edges.any_directed = true,
+        (_, Some(kind @ ("directed" | "mixed"))) => {
+            (builder.edges.any_directed, builder.undirected_if_symmetric) = (true, kind == "mixed");
+        }
         _ => {}
     }
     Ok(format)
