@@ -139,6 +139,12 @@ impl TypeColumns {
         kinds.push(kind);
     }
 
+    #[inline]
+    pub fn set_name(&mut self, column: usize, edge: usize, name: &str) {
+        let kind = self.columns[column].names.intern(name);
+        self.set(column, edge, kind);
+    }
+
     /// Adds the types of the edges from `start` on.
     pub fn append(&mut self, start: usize, other: Self) {
         self.unused.extend(other.unused);

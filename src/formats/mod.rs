@@ -85,7 +85,11 @@ fn read_text(
     let extension = detect::extension(builder.hints.name.as_deref());
     let format = match wanted {
         None => detect::text(text, &extension)?,
-        Some(_) if meaning.is_some() && json::starts_document(text) && json::is_valid(text) => Some("json"),
+        Some(_)
+            if meaning.is_some() && json::starts_document(text) && json::Document::parse(text).is_ok() =>
+        {
+            Some("json")
+        }
         wanted => wanted,
     };
     match format {

@@ -89,19 +89,24 @@ impl<'a> Reader<'a> {
 
     fn read_stretch(&self, range: Range<usize>) -> Result<Stretch<'a>> {
         let layout = self.layout;
-        let numbers_only = layout.width == 2
+        let mut numbers_only = layout.width <= 4
+            && !layout.has_dictionaries
             && layout.columns.ends == [0, 1]
             && !layout.preamble.bipartite
             && self.limits.name_bytes >= 8;
         let (mut tokens, mut comments) = (Tokens::new(self.text.len()), 0);
-        let mut data = EdgeData::default();
+        let (mut data, mut others) = (EdgeData::default(), 0);
         for (rank, (_, title)) in layout.columns.types.iter().enumerate() {
             tokens.edges.types.column(rank, title);
         }
         let (mut rows, mut row) = (Rows::new(self.text, layout.separator, range.start), Row::default());
         loop {
             if numbers_only {
-                rows.position = self.read_number_pairs(rows.position..range.end, &mut tokens);
+                rows.position = match layout.width {
+                    2 => self.read_numbers::<2>(rows.position..range.end, &mut tokens),
+                    3 => self.read_numbers::<3>(rows.position..range.end, &mut tokens),
+                    _ => self.read_numbers::<4>(rows.position..range.end, &mut tokens),
+                };
             }
             if rows.position >= range.end {
                 break;
@@ -112,6 +117,9 @@ impl<'a> Reader<'a> {
                 continue;
             }
             rows.read(&mut row)?;
+            // Where most lines are of another kind, each try would only cost time.
+            others += 1;
+            numbers_only &= others < 1000 || 2 * others < tokens.edges.ends.len();
             if !row.cells.is_empty() {
                 self.add(&mut row, &mut data, &mut tokens).map_err(|error| error.at(self.text, row.start))?;
             }
@@ -120,25 +128,44 @@ impl<'a> Reader<'a> {
         Ok(Stretch { tokens, comments, end: rows.position.min(self.text.len()) })
     }
 
-    /// Reads lines of two plain numbers, the common case, and returns where another kind starts.
+    /// Reads lines of plain whole numbers, the common case, and returns where another kind starts.
     #[inline]
-    fn read_number_pairs(&self, range: Range<usize>, tokens: &mut Tokens) -> usize {
+    fn read_numbers<const WIDTH: usize>(&self, range: Range<usize>, tokens: &mut Tokens) -> usize {
         let (bytes, separator, mut at) = (self.text.as_bytes(), self.layout.separator, range.start);
+        let columns = &self.layout.columns;
         while at < range.end && tokens.edges.ends.len() < self.limits.edges {
-            let Some(line) = bytes[at..].first_chunk::<18>() else { break };
+            let Some(line) = bytes[at..].first_chunk::<36>() else { break };
             if matches!(line[0], b'\n' | b'\r') {
                 at += 1;
                 continue;
             }
-            let Some((from, middle)) = leading_number(line) else { break };
-            let Some((to, digits)) = leading_number(&line[middle + 1..]) else { break };
-            let separated = line[middle] == separator || (separator == BLANKS && line[middle] == b'\t');
-            let end = middle + 1 + digits;
-            if !separated || !matches!(line[end], b'\n' | b'\r') || from.max(to) >= tokens.number_bound {
+            let (mut numbers, mut starts) = ([0; WIDTH], [0; 5]);
+            for column in 0..WIDTH {
+                let Some((number, digits)) = leading_number(&line[starts[column]..]) else { return at };
+                let next = line[starts[column] + digits];
+                let ends_cell = match column + 1 == WIDTH {
+                    true => matches!(next, b'\n' | b'\r'),
+                    false => next == separator || (separator == BLANKS && next == b'\t'),
+                };
+                if !ends_cell {
+                    return at;
+                }
+                (numbers[column], starts[column + 1]) = (number, starts[column] + digits + 1);
+            }
+            if numbers[0].max(numbers[1]) >= tokens.number_bound {
                 break;
             }
-            tokens.edges.ends.push([from, to]);
-            at += end + 1;
+            if WIDTH == 2 {
+                tokens.edges.ends.push([numbers[0], numbers[1]]);
+            } else {
+                for (place, &(column, _)) in columns.types.iter().enumerate() {
+                    let name = &self.text[at + starts[column]..at + starts[column + 1] - 1];
+                    tokens.edges.types.set_name(place, tokens.edges.ends.len(), name);
+                }
+                let weight = columns.weight.map(|column| numbers[column] as f32);
+                tokens.edges.push([numbers[0], numbers[1]], weight, Way::Unstated);
+            }
+            at += starts[WIDTH];
         }
         at
     }

@@ -2,46 +2,50 @@
 //! neighbours, and tables.
 
 mod cytoscape;
+mod document;
 mod fields;
 mod node_link;
 pub mod rows;
 mod value;
+
+use std::borrow::Cow;
 
 use super::builder::Builder;
 use super::delimited;
 use super::edge_data::EdgeData;
 use super::edges::Way;
 use super::error::{Result, malformed, offset_in, quote};
+pub use document::{Document, mended, starts_document};
 use fields::EdgeFields;
-pub use value::{Json, Values, checked, is_valid, starts_document};
+use value::{Json, Values};
 
 /// Returns the format that it found.
 pub fn read(text: &str, meaning: Option<&'static str>, builder: &mut Builder) -> Result<&'static str> {
-    let text = &*checked(text, builder.limits)?;
-    let mut rest = Values(text);
-    let first = rest.next().ok_or_else(|| malformed("the file is empty"))?;
-    let second = rest.next();
-    let parts = Parts::of(text, first)?;
-    if parts.is_graph() {
-        return match second {
-            Some(second) => Err(malformed("the file goes on after its graph").within(text, second.0)),
-            None => read_object(text, first, parts, builder),
-        };
+    let text = &*mended(text, builder.limits)?;
+    let document = Document::parse(text)?;
+    let parts = Parts::of(text, document.members.iter().cloned())?;
+    match document.only.filter(|only| only.is_object()) {
+        Some(object) if parts.is_graph() => return read_object(text, object, parts, builder),
+        Some(object) if !rows::is_table(object) => return read_neighbours(object, builder).map(|()| "json"),
+        _ => {}
     }
-    let rows = first.items().ok().filter(|_| second.is_none()).unwrap_or(Values(text));
-    let row = rows.clone().next().unwrap_or(first);
-    if first.is_array() && row.get(&["data"]).is_some_and(Json::is_object) {
-        cytoscape::read(text, first, false, builder).map(|()| "cytoscape")
-    } else if row.items().is_ok_and(|mut cells| cells.nth(2).is_some_and(Json::is_object)) {
-        read_edges(rows, builder).map(|()| "json")
-    } else if first.is_object() && second.is_none() && !rows::is_table(first) {
-        read_neighbours(first, builder).map(|()| "json")
-    } else {
-        delimited::read(&rows::sheet(Values(text), false, |_| false, builder.limits)?, meaning, builder)
+    let first = document.rows().next().ok_or_else(|| malformed("the file holds no nodes or edges"))?;
+    match document.only {
+        Some(list) if list.is_array() && first.get(&["data"]).is_some_and(Json::is_object) => {
+            cytoscape::read(text, list, false, builder).map(|()| "cytoscape")
+        }
+        None if Parts::of(text, first.members())?.is_graph() => {
+            Err(malformed("the file goes on after its graph")
+                .at(text, offset_in(text, first.0) + first.0.len()))
+        }
+        _ if first.items().is_ok_and(|mut cells| cells.nth(2).is_some_and(Json::is_object)) => {
+            read_edges(document.rows(), builder).map(|()| "json")
+        }
+        _ => delimited::read(&rows::sheet(&document, false, |_| false, builder.limits)?, meaning, builder),
     }
 }
 
-/// The members of a graph's object. They are found in one pass, as each may be most of the file.
+/// The members of a graph's object.
 #[derive(Default)]
 struct Parts<'a> {
     nodes: Option<Json<'a>>,
@@ -58,9 +62,9 @@ struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    fn of(text: &str, object: Json<'a>) -> Result<Self> {
+    fn of(text: &str, members: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>) -> Result<Self> {
         let mut parts = Self::default();
-        for (key, value) in object.members().filter(|(_, value)| !value.is_null()) {
+        for (key, value) in members.filter(|(_, value)| !value.is_null()) {
             let slot = match &*key {
                 "nodes" => &mut parts.nodes,
                 "edges" | "links" => &mut parts.edges,
@@ -108,7 +112,7 @@ fn read_object(text: &str, object: Json, parts: Parts, builder: &mut Builder) ->
             cytoscape::read(text, parts.elements.unwrap_or(object), parts.from_networkx, builder)?
         }
         (None, Some(inner)) if parts.nodes.is_none() => {
-            return read_object(text, inner, Parts::of(text, inner)?, builder);
+            return read_object(text, inner, Parts::of(text, inner.members())?, builder);
         }
         (None, _) => return Err(malformed("the graph has no \"edges\" or \"links\"").within(text, object.0)),
         (Some(edges), _) if !edges.is_array() => {

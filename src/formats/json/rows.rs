@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Json, Values};
+use super::{Document, Json, Values};
 use crate::formats::Limits;
 use crate::formats::columns::{find_ends, find_node};
 use crate::formats::error::{Result, malformed};
@@ -13,17 +13,15 @@ use crate::formats::sheet::{MOST_CELLS, Sheet, SheetWriter};
 /// `spread` makes each item of a list a cell, as features need. A list is otherwise a name.
 /// An object of objects has a key for each row if `is_node` knows its first, and else one for each column.
 pub fn sheet(
-    documents: Values,
+    document: &Document,
     spread: bool,
     is_node: impl Fn(&str) -> bool,
     limits: &Limits,
 ) -> Result<Sheet<'static>> {
     let mut table = Table { writer: SheetWriter::new("json", limits), spread, limits };
-    let mut rest = documents.clone();
-    let header = match (rest.next(), rest.next()) {
-        (Some(only), None) if only.is_object() => table.write_object(only, documents, is_node)?,
-        (Some(only), None) => table.write_rows(only.items()?)?,
-        _ => table.write_rows(documents)?,
+    let header = match document.only.filter(|only| only.is_object()) {
+        Some(object) => table.write_object(object, document.rows(), is_node)?,
+        None => table.write_rows(document.rows())?,
     };
     Ok(table.writer.finish(header))
 }
@@ -172,10 +170,14 @@ impl Table<'_> {
         if !row.is_object() {
             return Err(row.unexpected("an object, like the first row"));
         }
+        let mut next = 0;
         let mut place = |key: &str, value| {
-            let column = keys.intern(key) as usize;
+            // Rows mostly have their keys in one order.
+            let column =
+                if !key.is_empty() && keys.names().get(next) == key { next } else { keys.intern(key) };
+            next = column + 1;
             cells.resize(keys.names().len(), None);
-            cells[column] = Some(value);
+            cells[column as usize] = Some(value);
             at_most(cells.len(), MOST_CELLS, "cells in a row")
         };
         row.members().try_for_each(|(key, value)| {

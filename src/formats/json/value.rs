@@ -1,72 +1,17 @@
 //! JSON values as slices of their text, so that a large file costs no memory and a number keeps
-//! its spelling. serde_json checks the text first, and then finds where each value ends.
+//! its spelling. serde_json has checked the text, and finds where each array and object ends.
 
 use std::borrow::Cow;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
+use crate::formats::ReadError;
 use crate::formats::error::{Result, broken, malformed, quote};
-use crate::formats::{Limits, ReadError};
 
 #[derive(Clone, Copy)]
 pub struct Json<'a>(pub &'a str);
-
-/// Whether text starts as JSON does, and not as a name such as `[0,1]` or `{a}` does.
-pub fn starts_document(text: &str) -> bool {
-    let mut bytes = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
-    matches!(
-        (bytes.next(), bytes.next()),
-        (Some(b'{'), Some(b'"' | b'}') | None) | (Some(b'['), Some(b'[' | b'{' | b'"' | b']') | None)
-    )
-}
-
-pub fn is_valid(text: &str) -> bool {
-    syntax_error(text).is_none()
-}
-
-fn syntax_error(text: &str) -> Option<serde_json::Error> {
-    Deserializer::from_str(text).into_iter::<IgnoredAny>().find_map(Result::err)
-}
-
-/// The text, if it is one document or, as in NDJSON, many. What Python writes for numbers that are not
-/// finite is made valid: `NaN` becomes null.
-pub fn checked<'a>(text: &'a str, limits: &Limits) -> Result<Cow<'a, str>> {
-    let (bytes, mut mended) = (text.as_bytes(), String::new());
-    let (mut at, mut depth, mut copied) = (0, 0usize, 0);
-    while let Some(&byte) = bytes.get(at) {
-        match byte {
-            b'"' => {
-                at += 1;
-                while let Some(&byte) = bytes.get(at).filter(|&&byte| byte != b'"') {
-                    at += 1 + usize::from(byte == b'\\');
-                }
-            }
-            b'[' | b'{' => {
-                depth += 1;
-                limits.check_nesting(depth).map_err(|error| error.at(text, at))?;
-            }
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            b'N' | b'I' => {
-                let (word, valid) = if byte == b'N' { ("NaN", "null") } else { ("Infinity", "1e999") };
-                if text[at..].starts_with(word) {
-                    mended.extend([&text[copied..at], valid]);
-                    copied = at + word.len();
-                    at = copied - 1;
-                }
-            }
-            _ => {}
-        }
-        at += 1;
-    }
-    let text = if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(mended + &text[copied..]) };
-    let Some(error) = syntax_error(&text) else { return Ok(text) };
-    let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let offset = (line + error.column().saturating_sub(1)).min(text.trim_end().len());
-    Err(broken("this is not valid JSON", error).at(&*text, offset))
-}
 
 impl<'a> Json<'a> {
     pub fn is_array(self) -> bool {
@@ -103,9 +48,19 @@ impl<'a> Json<'a> {
     }
 
     /// A string's text or a number's spelling. An array reads as the Python tuple that it was.
+    #[inline]
     pub fn name(self) -> Result<Cow<'a, str>> {
         match self.0.as_bytes()[0] {
-            b'"' if !self.0.contains('\\') => Ok(Cow::Borrowed(&self.0[1..self.0.len() - 1])),
+            b'"' if !self.0.bytes().any(|byte| byte == b'\\') => {
+                Ok(Cow::Borrowed(&self.0[1..self.0.len() - 1]))
+            }
+            b'"' | b'[' | b'{' | b'n' => self.unusual_name(),
+            _ => Ok(Cow::Borrowed(self.0)),
+        }
+    }
+
+    fn unusual_name(self) -> Result<Cow<'a, str>> {
+        match self.0.as_bytes()[0] {
             b'"' => serde_json::from_str(self.0).map(Cow::Owned).map_err(|error| broken("bad string", error)),
             b'[' => {
                 let part = |item: Json| match item.is_string() {
@@ -115,12 +70,12 @@ impl<'a> Json<'a> {
                 let parts = self.items()?.take(4096).map(part).collect::<Result<Vec<_>>>()?;
                 Ok(Cow::Owned(format!("({})", parts.join(", "))))
             }
-            b'{' | b'n' => Err(self.unexpected("a string or a number")),
-            _ => Ok(Cow::Borrowed(self.0)),
+            _ => Err(self.unexpected("a string or a number")),
         }
     }
 
     /// The value as a table's cell: empty for null, and as it is written where it makes no name.
+    #[inline]
     pub fn cell(self) -> Cow<'a, str> {
         if self.is_null() { "".into() } else { self.name().unwrap_or(self.0.into()) }
     }
@@ -144,9 +99,28 @@ impl<'a> Iterator for Values<'a> {
     #[inline]
     fn next(&mut self) -> Option<Json<'a>> {
         let start = self.0.bytes().position(|byte| !matches!(byte, b',' | b':' | ..=b' '))?;
-        let rest = Some(&self.0[start..]).filter(|rest| !rest.starts_with([']', '}']))?;
-        let value = <&RawValue>::deserialize(&mut Deserializer::from_str(rest)).ok()?.get();
-        self.0 = &rest[value.len()..];
+        let rest = &self.0[start..];
+        let length = match rest.as_bytes()[0] {
+            b']' | b'}' => return None,
+            b'[' | b'{' => <&RawValue>::deserialize(&mut Deserializer::from_str(rest)).ok()?.get().len(),
+            b'"' => string_length(rest.as_bytes()),
+            _ => rest
+                .bytes()
+                .position(|byte| matches!(byte, b',' | b']' | b'}' | ..=b' '))
+                .unwrap_or(rest.len()),
+        };
+        let value;
+        (value, self.0) = rest.split_at_checked(length)?;
         Some(Json(value))
     }
+}
+
+/// The length, with both its quotes, of the string that the bytes start with.
+#[inline]
+pub fn string_length(bytes: &[u8]) -> usize {
+    let mut at = 1;
+    while let Some(&byte) = bytes.get(at).filter(|&&byte| byte != b'"') {
+        at += 1 + usize::from(byte == b'\\');
+    }
+    at + 1
 }

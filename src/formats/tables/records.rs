@@ -39,10 +39,11 @@ pub fn open<T>(
             if text.trim_ascii_start().is_empty() {
                 return Err(malformed("the table is empty"));
             }
-            let is_list =
-                text.trim_ascii_start().starts_with('[') && (extension == "json" || json::is_valid(&text));
+            let is_list = !json::starts_document(&text)
+                && text.trim_ascii_start().starts_with('[')
+                && (extension == "json" || json::Document::parse(&text).is_ok());
             match is_list || json::starts_document(&text) {
-                true => json_sheet(&json::checked(&text, limits)?, kind, names, limits)?,
+                true => json_sheet(&json::mended(&text, limits)?, kind, names, limits)?,
                 false => Sheet::of_text(&text, &extension),
             }
         }
@@ -59,15 +60,16 @@ pub fn open<T>(
 }
 
 fn json_sheet(text: &str, kind: Kind, names: &[&Names], limits: &Limits) -> Result<Sheet<'static>> {
-    let first = json::Json(text.trim_ascii_start()).members().next();
-    if let Some((key, _)) = first.filter(|(_, row)| kind == Kind::Scores && row.is_object())
-        && names.iter().all(|names| names.find(&key).is_some())
+    let document = json::Document::parse(text)?;
+    if let Some((key, _)) =
+        document.members.first().filter(|(_, row)| kind == Kind::Scores && row.is_object())
+        && names.iter().all(|names| names.find(key).is_some())
     {
         let message = "the outer keys may be sources or, as pandas writes them, targets; \
             give rows of [source, target, score]";
         return Err(ReadError::new(Fault::Ambiguous, message));
     }
-    json::rows::sheet(json::Values(text), kind == Kind::Features, |key| names[0].find(key).is_some(), limits)
+    json::rows::sheet(&document, kind == Kind::Features, |key| names[0].find(key).is_some(), limits)
 }
 
 impl Records<'_> {
