@@ -12,9 +12,10 @@ use super::flags::{Limits, Resources};
 use super::hints::OwnHints;
 use super::progress::{Bar, describe, describe_doubt};
 use super::results::Outputs;
+use super::wording::{flag, in_flags, unreadable};
 use super::{Exit, Failure, say};
-use crate::formats::{Fault, ReadError, Reading, read_graph};
-use crate::job::request::{hints_of, own_hint_names};
+use crate::formats::{Reading, read_graph};
+use crate::job::request::hints_of;
 use crate::job::rows::SIDES;
 use crate::job::{
     self, Aligned, ByteSize, Draft, Method, Prepared, ReadOptions, Refusal, Settings, Table, Tables,
@@ -258,33 +259,6 @@ impl Align {
             Refusal::TooLarge { .. } => Exit::TooLarge.because(refusal),
         }
     }
-}
-
-fn unreadable(file: impl std::fmt::Display, error: ReadError) -> Failure {
-    let exit = if matches!(error.fault, Fault::TooLarge | Fault::OverLimit) {
-        Exit::TooLarge
-    } else {
-        Exit::BadInput
-    };
-    let message = in_flags(&error.to_string());
-    let hint = error.field.map(flag).filter(|flag| !message.contains(flag));
-    exit.because(format!(
-        "{file}: {message}{}",
-        hint.map(|flag| format!(" (see {flag})")).unwrap_or_default()
-    ))
-}
-
-/// The readers give advice by the API's names, as in `set header=true` or `set source_column`.
-fn in_flags(advice: &str) -> String {
-    own_hint_names().fold(advice.to_owned(), |advice, hint| {
-        // A name that is also a plain word counts only before a value.
-        let end = if hint.contains('_') { "" } else { "=" };
-        advice.replace(&format!(" {hint}{end}"), &format!(" {}{end}", flag(hint)))
-    })
-}
-
-fn flag(field: &str) -> String {
-    if SIDES.contains(&field) { field.to_uppercase() } else { format!("--{}", field.replace('_', "-")) }
 }
 
 fn file_name(path: &Path) -> Option<String> {

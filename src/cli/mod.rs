@@ -14,6 +14,7 @@ mod serve_limits;
 mod service;
 mod signals;
 mod webhooks;
+mod wording;
 
 use std::fmt::Display;
 use std::io::Write;

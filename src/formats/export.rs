@@ -79,8 +79,17 @@ fn starts_like_formula(text: &str) -> bool {
 
 fn write_csv_text(text: &str, out: &mut Vec<u8>) {
     // Besides what CSV demands: other readers' separators, comment marks, and spaces that would be trimmed.
-    let special = |byte| matches!(byte, b',' | b'"' | b';' | ..b' ');
-    let quoted = text.bytes().any(special) || text.starts_with([' ', '#', '%', '{']) || text.ends_with(' ');
+    const SPECIAL: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < table.len() {
+            table[byte] = matches!(byte as u8, b',' | b'"' | b';' | ..b' ');
+            byte += 1;
+        }
+        table
+    };
+    let bytes = text.as_bytes();
+    let quoted = bytes.iter().fold(false, |found, &byte| found | SPECIAL[usize::from(byte)])
+        || matches!(bytes, [b' ' | b'#' | b'%' | b'{', ..] | [.., b' ']);
     out.extend(quoted.then_some(b'"'));
     out.extend(needs_guard(text).then_some(b'\''));
     if quoted {
