@@ -8,6 +8,7 @@ mod health;
 mod hints;
 mod logging;
 mod output;
+mod pipe;
 mod progress;
 mod results;
 mod serve_limits;
@@ -48,6 +49,9 @@ enum Command {
     Backup(database::Backup),
     /// Create or upgrade the database's tables, and exit
     Migrate(database::Database),
+    /// Run jobs for the Python package
+    #[command(hide = true)]
+    Pipe(pipe::Pipe),
 }
 
 /// The exit codes other than 0.
@@ -74,6 +78,7 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Align(command) => command.run(),
         Command::Score(command) => command.run(),
+        Command::Pipe(command) => command.run(),
         Command::Serve(command) => service::serve(*command),
         Command::Worker(command) => service::work(*command),
         Command::Health(command) => command.run(),

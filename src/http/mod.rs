@@ -31,6 +31,7 @@ mod views;
 mod wire;
 
 pub use access::{Access, Digests};
+pub use problem::Problem;
 pub use proxy::PathPrefix;
 pub use server::{Clients, serve};
 
@@ -61,7 +62,6 @@ use crate::webhooks::Origins;
 use crate::worker::{Panicked, Shutdown};
 use health::Probes;
 use intake::Intake;
-use problem::Problem;
 use result_memory::ResultMemory;
 
 #[derive(Clone, Debug)]

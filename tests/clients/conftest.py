@@ -1,12 +1,17 @@
 """The real binary, with an API key, for the tests of its clients."""
 
 import csv
+import functools
 import os
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
 import pytest
+
+import iteralign
 
 KEY = "a-key-for-the-tests-of-clients"
 
@@ -36,6 +41,38 @@ def api(binary, tmp_path, monkeypatch):
                 yield client
         finally:
             server.kill()
+
+
+@pytest.fixture
+def unsteady_proxy(api, monkeypatch):
+    """Passes every request on, but loses the first answer and turns the third into a 503."""
+    methods = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def forward(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            answer = api.request(self.command, self.path, headers=dict(self.headers), content=body)
+            methods.append(self.command)
+            if len(methods) > 1:
+                self.send_response(503 if len(methods) == 3 else answer.status_code)
+                self.send_header("Content-Type", answer.headers["Content-Type"])
+                self.end_headers()
+                self.wfile.write(answer.content)
+
+        do_GET = do_POST = forward
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as proxy:
+        threading.Thread(target=proxy.serve_forever).start()
+        monkeypatch.setenv("ITERALIGN_URL", f"http://127.0.0.1:{proxy.server_port}")
+        yield methods
+        proxy.shutdown()
+
+
+@pytest.fixture(params=["local", "service"])
+def align(request):
+    """`iteralign.align`, once on this machine and once on a service."""
+    url = str(request.getfixturevalue("api").base_url) if request.param == "service" else None
+    return functools.partial(iteralign.align, url=url)
 
 
 @pytest.fixture(scope="session")
