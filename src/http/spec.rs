@@ -1,10 +1,10 @@
 //! The OpenAPI document, made from the handlers, and its browser.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use axum::http::{StatusCode, header};
-use axum::middleware::map_response;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::extract::Path;
+use axum::http::header;
+use axum::response::{Html, Redirect};
 use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::json;
@@ -14,7 +14,6 @@ use utoipa::openapi::{
     self, Content, Header, KnownFormat, Object, Ref, RefOr, ResponseBuilder, Schema, SchemaFormat, Type,
 };
 use utoipa::{OpenApi, PartialSchema};
-use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::listing::ListFormat;
 use super::row_schemas::Side;
@@ -27,16 +26,17 @@ use crate::job::rows::{Anchors, List, Rows, SIDES};
 pub fn routes() -> Router<App> {
     static DOCUMENT: LazyLock<openapi::OpenApi> = LazyLock::new(document);
     static YAML: LazyLock<String> = LazyLock::new(|| DOCUMENT.to_yaml().expect("the spec is plain data"));
-    let browser = SwaggerUi::new("/docs").config(Config::from("../openapi.yaml").validator_url("none"));
     let spec = async || ([(header::CONTENT_TYPE, "application/yaml")], YAML.as_str());
-    let mend = async |response: Response| match response.status() {
-        StatusCode::NOT_FOUND => Problem::no_route().into_response(),
-        // Relative, so that it holds under any prefix.
-        status if status.is_redirection() => Redirect::to("docs/").into_response(),
-        _ => response,
+    let swagger_file = async |Path(name): Path<String>| {
+        let file = utoipa_swagger_ui::serve(&name, Arc::default()).ok().flatten();
+        let file = file.ok_or_else(Problem::no_route)?;
+        Ok::<_, Problem>(([(header::CONTENT_TYPE, file.content_type)], file.bytes))
     };
-    Router::from(browser)
-        .layer(map_response(mend))
+    Router::new()
+        // Relative, so that it holds under any prefix.
+        .route("/docs", get(Redirect::to("docs/")))
+        .route("/docs/", get(Html(include_str!("../../web/docs.html"))))
+        .route("/docs/{name}", get(swagger_file))
         .route("/openapi.yaml", get(spec))
         .route("/openapi.json", get(async || Json(&*DOCUMENT)))
 }

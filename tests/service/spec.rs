@@ -84,9 +84,9 @@ fn the_spec_browser_needs_no_network() {
     let server = Server::start(&[]);
     let page = server.get("/docs").text;
     assert!(page.contains("swagger-ui") && !page.contains("https://"));
-    let settings = server.get("/docs/swagger-initializer.js").text;
+    let settings = server.get("/assets/docs.js").text;
     assert!(
-        settings.contains("../openapi.yaml") && settings.contains(r#""validatorUrl": "none""#),
+        settings.contains("../openapi.yaml") && settings.contains(r#"validatorUrl: "none""#),
         "{settings}"
     );
     assert_eq!(server.get("/healthz").expect(200)["status"], "ok");

@@ -10,6 +10,11 @@ export class ApiError extends Error {
     this.status = status;
     this.field = field;
   }
+
+  /** Whether the same request may pass later. */
+  get transient() {
+    return [0, 429, 502, 503, 504].includes(this.status);
+  }
 }
 
 /**
@@ -40,15 +45,61 @@ async function readError(response) {
   return new ApiError(response.status, detail, problem.field);
 }
 
+/** How many reads are waiting for the server to come back. */
+let waiting = 0;
+
 /**
+ * Reads JSON. While the server is away it says so, and tries again until `signal` ends the wait.
  * @template Answer
  * @param {string} path
  * @param {Query} query
- * @param {AbortSignal} [signal]
+ * @param {AbortSignal} signal
  * @returns {Promise<Answer>}
  */
-export async function get(path, query = {}, signal) {
-  return (await request(path + queryString(query), { signal })).json();
+export async function get(path, query, signal) {
+  let counted = false;
+  try {
+    for (;;) {
+      try {
+        return await (await request(path + queryString(query), { signal })).json();
+      } catch (error) {
+        // A body that breaks off gives a TypeError.
+        if (!(error instanceof TypeError || (error instanceof ApiError && error.transient))) throw error;
+      }
+      if (!counted) countWaiting(1);
+      counted = true;
+      await pause(1, signal);
+    }
+  } finally {
+    if (counted) countWaiting(-1);
+  }
+}
+
+/** @param {number} change */
+function countWaiting(change) {
+  waiting += change;
+  document.querySelector(".offline")?.toggleAttribute("hidden", !waiting);
+}
+
+/**
+ * Submits a job and opens it. Leaving the view does not abort an upload: its job still appears in the list.
+ * @param {FormData} body @param {AbortSignal} left
+ */
+export async function submit(body, left) {
+  /** @type {Job} */
+  const job = await (await request("jobs", { method: "POST", body })).json();
+  if (!left.aborted) location.assign(`#/jobs/${job.id}`);
+}
+
+/**
+ * Runs a job again with one more pair that is known to be right.
+ * @param {string} id @param {string} source @param {string} target @param {AbortSignal} left
+ */
+export function answer(id, source, target, left) {
+  const body = new FormData();
+  body.set("based_on", id);
+  body.set("seeds", new Blob([JSON.stringify([[source, target]])]), "answer.json");
+  return submit(body, left);
 }
 
 /** @type {Map<string, Graph>} */

@@ -1,5 +1,7 @@
 // Builds elements. Strings only ever become text nodes, so no name can turn into markup.
 
+import { percent } from "./format.js";
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -32,6 +34,23 @@ export function card(title, explanation, ...children) {
   return h("section", { className: "card", ariaLabel: title }, heading, ...children);
 }
 
+/** Each name is isolated, so that one written from right to left cannot turn the arrow round.
+ * @param {string} from @param {string} to
+ */
+export function fromTo(from, to) {
+  return h("span", {}, h("bdi", {}, from), " → ", h("bdi", {}, to));
+}
+
+/**
+ * A table whose cells wrap.
+ * @param {Child[]} head @param {Child[][]} rows
+ */
+export function grid(head, rows) {
+  const columns = h("tr", {}, ...head.map((name) => h("th", { scope: "col" }, name)));
+  const body = rows.map((cells) => h("tr", {}, ...cells.map((cell) => h("td", { dir: "auto" }, cell))));
+  return h("table", "grid", h("thead", {}, columns), h("tbody", {}, ...body));
+}
+
 /** @param {Record<string, string>} entries Each label, with the class of its swatch. */
 export function legend(entries) {
   const items = Object.entries(entries).map(([label, kind]) => h("li", {}, h("i", `swatch ${kind}`), label));
@@ -46,6 +65,11 @@ export function meter(share) {
   const bar = h("span", `meter ${tone(share)}`);
   bar.style.setProperty("--share", String(share));
   return bar;
+}
+
+/** A bar with its percentage. @param {number} share */
+export function gauge(share) {
+  return h("span", "confidence", meter(share), percent(share));
 }
 
 /** @param {number} confidence */

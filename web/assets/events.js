@@ -21,8 +21,7 @@ export async function follow(id, signal, on) {
       }
     } catch (error) {
       signal.throwIfAborted();
-      const refused = error instanceof ApiError && error.status >= 400 && error.status < 429;
-      if (refused) throw error;
+      if (error instanceof ApiError && !error.transient) throw error;
     }
     on.lost();
     await pause(1, signal);

@@ -1,25 +1,16 @@
-// The first view: two files in, a job out.
+// The forms: two files in and a job out, or an earlier job with some changes.
 
-import { ApiError, request } from "./api.js";
+import { get, graphsOf, request, submit } from "./api.js";
+import { jobFacts, jobTitle } from "./controls.js";
 import { action, fill, h } from "./dom.js";
-import { size } from "./format.js";
-import { moreOptions } from "./options.js";
+import { dropBox } from "./drop.js";
+import { changedOptions, moreOptions } from "./options.js";
+import { checkFiles, clearFaults, showRefusal } from "./refusal.js";
 
 /** @param {HTMLElement} view @param {AbortSignal} signal */
 export function showForm(view, signal) {
   document.title = "iteralign";
-  const form = h("form", "card stack");
-  const status = h("div", "outcome");
-  const align = action(
-    "Align",
-    status,
-    async () => form.reportValidity() && submitForm(form, signal),
-    "primary",
-  );
-  // As the submit button it also answers to Enter in a field.
-  align.type = "submit";
-  form.noValidate = true;
-  form.onsubmit = (event) => event.preventDefault();
+  const { form, status, align } = jobForm("Align", signal);
   const example = action("Try the example", status, () => submitExample(signal));
   fill(
     form,
@@ -46,63 +37,61 @@ export function showForm(view, signal) {
     h(
       "p",
       "muted",
-      "Give two graphs of the same things under different names. iteralign matches their nodes from the edges alone, and says how sure it is of each match.",
+      "Give two graphs of the same things under different names. iteralign matches their nodes from the edges and whatever else you know, and says how sure it is of each match.",
     ),
   );
   const formats =
-    "Edge lists (CSV, TSV, text), adjacency matrices, GraphML, GML, GEXF, Pajek, LEDA, SIF, Matrix Market, JSON, Parquet and npz, plain or gzipped.";
+    "Edge lists (CSV, TSV, text), adjacency matrices, GraphML, GML, GEXF, Pajek, LEDA, SIF, Matrix Market, JSON, N-Triples, Parquet, NumPy and Excel, plain or gzipped.";
   view.classList.add("narrow");
   fill(view, hero, form, h("p", "muted formats", formats));
 }
 
-/** @param {string} name @param {string} title @param {string} hint */
-function dropBox(name, title, hint) {
-  const input = h("input", { type: "file", name, required: true, ariaLabel: title });
-  const chosen = h("span", "chosen", "Drop a file here, or browse");
-  const box = h("label", "drop", input, h("strong", {}, title), h("span", "muted", hint), chosen);
-  input.onchange = () => {
-    const file = input.files?.[0];
-    fill(chosen, file ? `${file.name} · ${size(file.size)}` : "Drop a file here, or browse");
-    box.classList.toggle("filled", Boolean(file));
-  };
-  box.ondragover = () => box.classList.add("over");
-  box.ondragleave = () => box.classList.remove("over");
-  box.ondrop = (event) => {
-    box.classList.remove("over");
-    // Of two files dropped together, the second goes to the other box.
-    const other = input.form?.querySelector(`.drop input:not([name=${name}])`);
-    const [first, second] = event.dataTransfer?.files ?? [];
-    choose(input, first);
-    choose(other, second);
-  };
-  return box;
+/** @param {HTMLElement} view @param {string} id @param {AbortSignal} signal */
+export async function showAgain(view, id, signal) {
+  document.title = "Run again · iteralign";
+  /** @type {Job} */
+  const job = await get(`jobs/${id}`, {}, signal);
+  const title = h("a", { href: `#/jobs/${id}` }, jobTitle(job, await graphsOf(job, signal)));
+  const { form, status, align } = jobForm("Run again", signal);
+  fill(
+    form,
+    h(
+      "p",
+      "muted",
+      "The graphs, tables and options carry over. Change what you like; the earlier result stays.",
+    ),
+    h("input", { type: "hidden", name: "based_on", value: id }),
+    ...changedOptions(job),
+    status,
+    h("div", "row", align),
+  );
+  view.classList.add("narrow");
+  fill(view, h("div", "name", h("h1", {}, "Run again: ", title), h("span", "muted", jobFacts(job))), form);
 }
 
-/** @param {Element | null | undefined} input @param {File | undefined} file */
-function choose(input, file) {
-  if (!file || !(input instanceof HTMLInputElement)) return;
-  const transfer = new DataTransfer();
-  transfer.items.add(file);
-  input.files = transfer.files;
-  input.dispatchEvent(new Event("change"));
+/** @param {string} label @param {AbortSignal} signal */
+function jobForm(label, signal) {
+  const form = h("form", { className: "card stack", noValidate: true });
+  const status = h("div", "outcome");
+  const align = action(label, status, () => submitForm(form, signal), "primary");
+  // As the submit button it also answers to Enter in a field.
+  align.type = "submit";
+  form.onsubmit = (event) => event.preventDefault();
+  return { form, status, align };
 }
 
 /** @param {HTMLFormElement} form @param {AbortSignal} signal */
 async function submitForm(form, signal) {
+  clearFaults(form);
+  if (!(await checkFiles(form))) return;
   const body = new FormData();
   for (const [name, value] of new FormData(form)) {
-    if (value instanceof File ? value.name : value) body.append(name, value);
+    const carried = form.querySelector(`[name="${name}"]`)?.getAttribute("data-carried");
+    if (value instanceof File ? value.name : value.trim() && value !== carried) body.set(name, value);
+    // A field that is left out carries over, so a limit that was cleared is sent as 0, which lifts it.
+    else if (name === "time_limit_seconds" && carried && value !== carried) body.set(name, "0");
   }
-  try {
-    await submit(body, signal);
-  } catch (error) {
-    const culprit = error instanceof ApiError && form.elements.namedItem(error.field ?? "");
-    if (culprit instanceof HTMLElement) {
-      culprit.closest("details")?.setAttribute("open", "");
-      culprit.focus();
-    }
-    throw error;
-  }
+  await submit(body, signal).catch((error) => showRefusal(form, error));
 }
 
 /** @param {AbortSignal} signal */
@@ -116,14 +105,4 @@ async function submitExample(signal) {
     body.append(field, await (await request(`assets/example/${field}.csv`, { signal })).blob(), name);
   }
   await submit(body, signal);
-}
-
-/**
- * Leaving the view does not abort an upload: its job still appears in the list.
- * @param {FormData} body @param {AbortSignal} left
- */
-async function submit(body, left) {
-  /** @type {Job} */
-  const job = await (await request("jobs", { method: "POST", body })).json();
-  if (!left.aborted) location.assign(`#/jobs/${job.id}`);
 }

@@ -37,10 +37,26 @@ export function duration(seconds) {
 
 /** @param {string} timestamp */
 export function moment(timestamp) {
-  return new Date(timestamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  return new Date(timestamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 }
 
 /** @param {Graph} graph */
 export function graphName(graph) {
   return graph.name || `graph ${graph.id.slice(-6)}`;
+}
+
+/** Chinese, Japanese and Korean characters and emoji take the room of two letters. */
+const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/u;
+
+/**
+ * Fits a name into the room of `room` letters. It keeps both ends, since names often differ only in their
+ * last characters.
+ * @param {string} name @param {number} room
+ */
+export function shorten(name, room) {
+  const letters = [...name];
+  const most = WIDE.test(name) ? Math.ceil(room / 2) : room;
+  if (letters.length <= most) return name;
+  const head = Math.floor(0.4 * most);
+  return `${letters.slice(0, head).join("")}…${letters.slice(head + 1 - most).join("")}`;
 }

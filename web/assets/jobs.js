@@ -1,37 +1,37 @@
 // The list of jobs, which keeps itself up to date.
 
-import { get, graphsOf, pause } from "./api.js";
-import { cancelButton, deleteButton, isActive, statusBadge } from "./controls.js";
-import { attempt, fill, h } from "./dom.js";
-import { count, graphName, moment, percent } from "./format.js";
+import { get, graphsOf } from "./api.js";
+import { cancelButton, deleteButton, isActive, jobFacts, jobTitle, statusBadge } from "./controls.js";
+import { fill, h } from "./dom.js";
+import { count, percent } from "./format.js";
 import { pager } from "./pager.js";
 
 const PAGE_SIZE = 15;
+const REFRESH_MS = 1000;
 
 /** @param {HTMLElement} view @param {AbortSignal} signal */
-export async function showJobs(view, signal) {
+export function showJobs(view, signal) {
   document.title = "Jobs · iteralign";
   const list = h("ul", "jobs");
   const box = h("section", "card stack");
   /** Rows are kept while their status lasts, so that a refresh takes no focus away. @type {Map<string, Row>} */
   let rows = new Map();
-  let anyActive = false;
-  const pages = pager(PAGE_SIZE, box, async (cursor) => {
+  const pages = pager({ size: PAGE_SIZE, filters: [], place: box, signal }, async (cursor, current) => {
     /** @type {Page<Job>} */
-    const page = await get("jobs", { limit: PAGE_SIZE, cursor }, signal);
+    const page = await get("jobs", { limit: PAGE_SIZE, cursor }, current);
     const entries = page.items.map(async (job) => {
       const key = `${job.id} ${job.status}`;
-      const row = rows.get(key) ?? jobRow(job, await graphsOf(job, signal), box, pages.refresh);
+      const row = rows.get(key) ?? jobRow(job, await graphsOf(job, current), box, pages.refresh);
       row.outcome.textContent = outcome(job);
       return /** @type {const} */ ([key, row]);
     });
     const fresh = new Map(await Promise.all(entries));
-    const empty = h("li", "empty", "No jobs yet. ", h("a", { href: "#/" }, "Align two graphs."));
-    if (!fresh.size) fill(list, empty);
-    else if (String([...fresh.keys()]) !== String([...rows.keys()]))
-      fill(list, ...[...fresh.values()].map((row) => row.element));
+    current.throwIfAborted();
+    if (String([...fresh.keys()]) !== String([...rows.keys()]) || !list.firstChild) {
+      const empty = h("li", "empty", "No jobs yet. ", h("a", { href: "#/" }, "Align two graphs."));
+      fill(list, ...[...fresh.values()].map((row) => row.element), !fresh.size && empty);
+    }
     rows = fresh;
-    anyActive = page.items.some(isActive);
     return page;
   });
   const heading = h(
@@ -41,29 +41,30 @@ export async function showJobs(view, signal) {
     h("a", { href: "#/", className: "button primary" }, "New alignment"),
   );
   fill(view, heading, fill(box, list, pages.element));
-  await pages.refresh();
-  for (;;) {
-    await pause(1, signal);
-    if (anyActive) await attempt(box, pages.refresh);
-  }
+  // Other tabs and programs start jobs too.
+  const timer = setInterval(() => document.hidden || pages.refreshIfIdle(), REFRESH_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
 }
 
 /** @typedef {{ element: HTMLElement, outcome: HTMLElement }} Row */
 
-/** @param {Job} job @param {Graph[]} graphs @param {Element} place @param {() => unknown} refresh @returns {Row} */
+/**
+ * @param {Job} job @param {[Graph, Graph]} graphs @param {Element} place @param {() => unknown} refresh
+ * @returns {Row}
+ */
 function jobRow(job, graphs, place, refresh) {
   const outcome = h("span", "muted");
-  const link = h("a", { href: `#/jobs/${job.id}` }, graphs.map(graphName).join(" → "));
+  const link = h("a", { href: `#/jobs/${job.id}` }, jobTitle(job, graphs));
   const element = h(
     "li",
     {},
-    h("div", "name", link, h("small", "muted", moment(job.created_at))),
+    h("div", "name", link, h("small", "muted", jobFacts(job))),
     h("div", "row", statusBadge(job), outcome),
     h(
       "div",
       "row end",
       isActive(job) && cancelButton(job, place, refresh),
-      deleteButton(job, place, refresh),
+      deleteButton(job, graphs, place, refresh),
     ),
   );
   return { element, outcome };

@@ -3,9 +3,16 @@
 import { ask, h } from "./dom.js";
 
 const STORED = "iteralign-api-key";
+const button = /** @type {HTMLButtonElement} */ (document.querySelector("nav button"));
 
 /** @type {Promise<boolean> | undefined} */
 let asking;
+
+/** Shows the button for entering a key, once the server has wanted one. @param {() => unknown} then */
+export function offerKey(then) {
+  button.hidden = !apiKey();
+  button.onclick = async () => (await prompt(null)) && then();
+}
 
 export function apiKey() {
   return sessionStorage.getItem(STORED);
@@ -17,6 +24,7 @@ export function apiKey() {
  * @param {string} reason
  */
 export async function renewKey(refused, reason) {
+  button.hidden = false;
   if (apiKey() !== refused) return true;
   asking ??= prompt(refused && reason).finally(() => (asking = undefined));
   return asking;

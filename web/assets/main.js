@@ -1,16 +1,19 @@
 // Shows the view that the address names.
 
 import { attempt } from "./dom.js";
-import { showForm } from "./form.js";
+import { showAgain, showForm } from "./form.js";
 import { showJob } from "./job/view.js";
 import { showJobs } from "./jobs.js";
+import { offerKey } from "./key.js";
 import { currentPath } from "./route.js";
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let shown = { path: "", leave: new AbortController() };
 
-addEventListener("hashchange", navigate);
+addEventListener("hashchange", () => currentPath() === shown.path || navigate());
 navigate();
+// The form keeps its files; every other view is loaded again with the new key.
+offerKey(() => currentPath() === "/" || navigate());
 
 // A file dropped beside its box would otherwise replace the page.
 addEventListener("dragover", (event) => event.preventDefault());
@@ -18,7 +21,6 @@ addEventListener("drop", (event) => event.preventDefault());
 
 function navigate() {
   const path = currentPath();
-  if (path === shown.path) return;
   const view = document.createElement("div");
   view.className = "stack";
   main.replaceChildren(view);
@@ -30,10 +32,11 @@ function navigate() {
     link.ariaCurrent = link.getAttribute("href") === `#/${path.split("/")[1] ?? ""}` ? "page" : null;
   }
   const { signal } = shown.leave;
-  const id = /^\/jobs\/([\w-]+)$/.exec(path)?.[1];
+  const [, id, again] = /^\/jobs\/([\w-]+)(\/again)?$/.exec(path) ?? [];
   void attempt(view, async () => {
-    if (id) await showJob(view, id, signal);
-    else if (path === "/jobs") await showJobs(view, signal);
+    if (id && again) await showAgain(view, id, signal);
+    else if (id) await showJob(view, id, signal);
+    else if (path === "/jobs") showJobs(view, signal);
     else showForm(view, signal);
   });
 }

@@ -18,14 +18,17 @@ const has = ([selector, text]) => document.querySelector(selector)?.textContent.
 const press = (selector) => () => page.locator(selector).last().dispatchEvent("click");
 const search = (text) => () => page.fill("[type=search]", text);
 
-await time("open", () => page.goto(process.argv[2], { waitUntil: "commit" }), has, [".rings", "Source"]);
+await time("open", () => page.goto(process.argv[2], { waitUntil: "commit" }), has, [
+  ".inspector .rings",
+  "Source",
+]);
 console.log(await page.locator(".verdict").innerText());
 await time("next page", press(".pager button"), has, [".pager", "Rows 51"]);
-const name = await page.locator("tbody a").last().textContent();
-await time("draw a match", press("tbody a"), has, [".inspector h2", name]);
-await time("search that scans every row", search("no such name"), has, ["tbody", "No match"]);
+const name = await page.locator(".scroller a").last().textContent();
+await time("draw a match", press(".scroller a"), has, [".inspector h2", name]);
+await time("search that scans every row", search("no such name"), has, [".scroller", "Neither graph"]);
 
-await page.getByText("Download").click();
+await page.locator(".menu summary").click();
 const start = performance.now();
 const [download] = await Promise.all([page.waitForEvent("download"), press("text=Matches (CSV)")()]);
 const { size } = statSync(await download.path());

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { createServer, request } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -13,14 +14,21 @@ import { chromium } from "playwright-core";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const BINARY = process.env.ITERALIGN_BINARY ?? join(ROOT, "target/debug/iteralign");
 /** Only a test that has already failed waits this long. */
-const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
+
+/** The program that `variable` names, or else the first of `names` on PATH. */
+export function findProgram(variable, ...names) {
+  const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
+    names.map((name) => join(folder, name)),
+  );
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  assert(path, `install ${names[0]}, or set ${variable} to its path`);
+  return path;
+}
 
 export function launchBrowser() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert(executablePath, "install Chromium, or set CHROMIUM to its path");
   return chromium.launch({
-    executablePath,
+    executablePath: findProgram("CHROMIUM", "chromium"),
     chromiumSandbox: process.getuid?.() !== 0,
     args: [
       "--disable-gpu",
@@ -80,10 +88,26 @@ export class Server {
   }
 }
 
+/** A proxy that has the server under `prefix` and nothing anywhere else. Gives its origin. */
+async function proxy(test, server, prefix) {
+  const front = createServer((incoming, outgoing) => {
+    if (!incoming.url.startsWith(`${prefix}/`)) return outgoing.writeHead(404).end();
+    const { method, headers } = incoming;
+    const passed = request(server.url + incoming.url.slice(prefix.length), { method, headers }, (response) =>
+      response.pipe(outgoing.writeHead(response.statusCode, response.headers)),
+    );
+    incoming.pipe(passed.on("error", () => outgoing.destroy()));
+  });
+  await once(front.listen(0, "127.0.0.1"), "listening");
+  test.after(() => front.close().closeAllConnections());
+  return `http://127.0.0.1:${front.address().port}`;
+}
+
 /** A server and a tab for one test, which fails if the page throws, breaks its policy or calls another host. */
-export async function open(test, browser, { flags = [], ...options } = {}) {
+export async function open(test, browser, { flags = [], prefix, ...options } = {}) {
   const server = await new Server().start(...flags);
-  const context = await browser.newContext({ baseURL: server.url, ...options });
+  const baseURL = prefix ? `${await proxy(test, server, prefix)}${prefix}/` : `${server.url}/`;
+  const context = await browser.newContext({ baseURL, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const rate = Number(process.env.SLOWDOWN ?? 1);
@@ -95,7 +119,7 @@ export async function open(test, browser, { flags = [], ...options } = {}) {
       faults.push(message.text());
   });
   await context.route(
-    (url) => url.origin !== server.url,
+    (url) => !url.href.startsWith(baseURL),
     (route) => {
       faults.push(route.request().url());
       return route.abort();
@@ -110,10 +134,8 @@ export async function open(test, browser, { flags = [], ...options } = {}) {
 }
 
 export async function runExample(page) {
-  await page.goto("/");
-  await page.getByRole("button", { name: "Try the example" }).click();
-  await page.locator(".rings").waitFor();
-  return /\/jobs\/[\w-]+/.exec(page.url())[0];
+  await page.goto("./");
+  return nextJob(page, () => click(page, "Try the example"));
 }
 
 /** The edges of a seeded random graph in which early nodes become hubs. */
@@ -121,4 +143,28 @@ export function randomEdges(nodes, prefix, seed = 1) {
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
   const edge = (node) => [prefix + node, prefix + Math.floor(node * random() ** 2)];
   return Array.from({ length: 3 * (nodes - 1) }, (_, index) => edge(1 + Math.floor(index / 3)));
+}
+
+/** Two graphs whose halves, `L` and `R` or `l` and `r`, are wired alike. */
+export function mirroredGraphs() {
+  const halves = (left, right) => [
+    ...randomEdges(50, left),
+    ...randomEdges(50, right),
+    [`${left}0`, `${right}0`],
+  ];
+  return { source: { edges: halves("L", "R") }, target: { edges: halves("l", "r") } };
+}
+
+export const csv = (text, name = "file.csv") => ({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
+export const click = (place, name) => place.getByRole("button", { name, exact: true }).click();
+export const heading = (page, name) => page.getByRole("heading", { name }).waitFor();
+export const shownJob = (page) => /\/jobs\/[\w-]+/.exec(page.url())[0];
+
+/** Does something that starts a job, and gives the job's path once its result is on show. */
+export async function nextJob(page, act) {
+  const before = page.url().match(/jobs\/[\w-]+/)?.[0] ?? "nothing";
+  await act();
+  await page.waitForURL((url) => url.hash.startsWith("#/jobs/") && !url.hash.includes(before));
+  await page.locator(".inspector .rings").waitFor();
+  return shownJob(page);
 }

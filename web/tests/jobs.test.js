@@ -4,14 +4,12 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { ROOT, launchBrowser, open, randomEdges } from "./harness.js";
+import { ROOT, click, csv as file, heading, launchBrowser, open, randomEdges } from "./harness.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
 
 const example = (name) => readFileSync(join(ROOT, "examples", name), "utf8");
-const file = (text) => ({ name: "file.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
-const click = (place, name) => place.getByRole("button", { name, exact: true }).click();
 const graphs = (nodes) => ({
   source: { edges: randomEdges(nodes, "a") },
   target: { edges: randomEdges(nodes, "b") },
@@ -48,7 +46,8 @@ test("a refusal shows the server's message, at the field that caused it", async 
   await page.setInputFiles("[name=seeds]", file("Ada Cove,icy_yak\nNobody,shy_crow\n"));
   const answer = page.waitForResponse(/\/jobs$/);
   await click(page, "Align");
-  assert.equal(await page.getByRole("alert").textContent(), (await (await answer).json()).detail);
+  const shown = await page.locator(".field:has([name=seeds])").getByRole("alert").textContent();
+  assert.equal(`seeds: ${shown}`.toLowerCase(), (await (await answer).json()).detail.toLowerCase());
   assert.equal(await page.locator(":focus").getAttribute("name"), "seeds");
   await click(page, "Clear Seeds");
   await click(page, "Align");
@@ -88,6 +87,10 @@ test("the list cancels and deletes, and asks before deleting", async (t) => {
   await click(page, "Cancel");
   await page.getByText("cancelled").waitFor();
   await click(page, "Delete");
+  await page
+    .getByRole("dialog")
+    .getByText(`job ${job.slice(-6)}`)
+    .waitFor();
   await click(page.getByRole("dialog"), "Not now");
   assert.equal((await server.get(job)).status, "cancelled");
   await click(page.locator(".jobs"), "Delete");
@@ -109,9 +112,9 @@ test("a slow refresh of the list does not undo a click", async (t) => {
   await page.getByText("Rows 16–16").waitFor();
 });
 
-test("the spec's browser works offline, and calls the server", async (t) => {
-  const { page, server } = await open(t, browser);
-  await page.goto("/");
+test("the spec's browser works offline, and calls the server under a prefix", async (t) => {
+  const { page, server } = await open(t, browser, { prefix: "/tools/align" });
+  await page.goto("./");
   await page.getByRole("link", { name: "API" }).click();
   const health = page.locator(".opblock", { hasText: "/healthz" });
   await health.locator(".opblock-summary-control").click();
@@ -120,4 +123,48 @@ test("the spec's browser works offline, and calls the server", async (t) => {
   await click(health, "Try it out");
   await click(health, "Execute");
   await health.locator(".live-responses-table").getByText('"ok"').waitFor();
+
+  const submit = page.locator(".opblock", { hasText: "Submit a job" });
+  await submit.locator(".opblock-summary-control").click();
+  await click(submit, "Try it out");
+  const execute = async () => {
+    const [response] = await Promise.all([page.waitForResponse(/\/jobs$/), click(submit, "Execute")]);
+    assert(response.ok(), await response.text());
+  };
+  await execute();
+  await submit.getByLabel("Request content type").selectOption("multipart/form-data");
+  for (const side of ["source", "target"])
+    await submit
+      .locator(`[data-property-name=${side}] [type=file]`)
+      .setInputFiles(file(example(`${side}.csv`)));
+  await execute();
+
+  assert.equal(await page.title(), "API · iteralign");
+  await page.getByRole("link", { name: "Back to iteralign" }).click();
+  await heading(page, "Which node is which?");
+});
+
+test("the list shows a job from elsewhere, and Back returns to its page", async (t) => {
+  const { page, server } = await open(t, browser, { flags: ["--workers", "0"] });
+  await page.goto("/#/jobs");
+  await page.getByText("No jobs yet").waitFor();
+  for (let job = 0; job < 16; job++) await server.submit({ ...graphs(10), name: `run ${job}` });
+  await page.getByRole("link", { name: "run 15" }).waitFor();
+  await click(page, "Next");
+  await page.getByRole("link", { name: "run 0" }).click();
+  await heading(page, "run 0");
+  await page.goBack();
+  await page.getByText("Rows 16–16").waitFor();
+});
+
+test("a row that is clicked while the server is down shows once it is back", async (t) => {
+  const { page, server } = await open(t, browser);
+  await page.goto(`/#${await server.submit(graphs(100))}`);
+  await page.locator(".inspector .rings").waitFor();
+  await server.kill();
+  await page.getByRole("link", { name: "a20", exact: true }).click();
+  await page.locator(".offline").waitFor();
+  await server.start();
+  await heading(page, "a20 → b20");
+  await page.locator(".offline").waitFor({ state: "hidden" });
 });

@@ -21,15 +21,17 @@ test("the page asks for the key until it is right, and then uses it everywhere",
   await page.getByRole("button", { name: "Not now" }).click();
   await page.getByRole("alert").getByText("needs an API key").waitFor();
 
-  await page.getByRole("button", { name: "Try the example" }).click();
+  await page.getByRole("button", { name: "Key" }).click();
   await enter("a-mistyped-key");
+  await page.getByRole("dialog").waitFor({ state: "hidden" });
+  await page.getByRole("button", { name: "Try the example" }).click();
   await page.getByRole("dialog").getByRole("alert").waitFor();
   await enter(KEY);
-  await page.locator(".rings").waitFor();
+  await page.locator(".inspector .rings").waitFor();
 
   await page.reload();
   await page.locator(".step").first().waitFor();
-  await page.getByText("Download").click();
+  await page.locator(".menu summary").click();
   const [download] = await Promise.all([
     page.waitForEvent("download"),
     page.getByText("Matches (CSV)").click(),

@@ -3,12 +3,11 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
-import { launchBrowser, open, randomEdges, runExample } from "./harness.js";
+import { click, heading, launchBrowser, open, randomEdges, runExample } from "./harness.js";
 
 const browser = await launchBrowser();
 after(() => browser.close());
 
-const heading = (page, name) => page.getByRole("heading", { name }).waitFor();
 const headingSurvivesReload = async (page, name) => {
   await heading(page, name);
   await page.reload();
@@ -16,7 +15,7 @@ const headingSurvivesReload = async (page, name) => {
 };
 const rows = (page, number) =>
   page.waitForFunction((number) => document.querySelectorAll("tr.selectable").length === number, number);
-const sources = (page) => page.locator("tbody a").allTextContents();
+const sources = (page) => page.locator(".scroller a").allTextContents();
 
 test("the example takes one click, and shows the server's figures", async (t) => {
   const { page, server } = await open(t, browser);
@@ -41,6 +40,8 @@ test("the table pages and searches, and each bar of the histogram lists its own 
   const names = (matches) => matches.map((match) => match.source);
   await page.getByRole("button", { name: "Next" }).click();
   await page.getByText("Rows 51–100").waitFor();
+  await page.reload();
+  await page.getByText("Rows 51–100").waitFor();
   assert.deepEqual(await sources(page), names(items.slice(50, 100)));
 
   const otters = items.filter((match) => match.target.includes("otter"));
@@ -60,7 +61,7 @@ test("the table pages and searches, and each bar of the histogram lists its own 
   }
   await page.getByRole("combobox").selectOption("unmatched");
   await rows(page, (await server.get(`${job}/unmatched?graph=source`)).items.length);
-  await page.locator("tbody a").first().click();
+  await page.locator(".scroller a").first().click();
   await heading(page, `${(await sources(page))[0]} has no partner`);
 });
 
@@ -74,7 +75,7 @@ test("a match shows its edges, twins and candidates, and its link survives a rel
   const around = await server.get(`${job}/neighbourhood?source=${encodeURIComponent(twin)}`);
   await page.getByRole("searchbox").fill(twin);
   await rows(page, 1);
-  await page.locator("tbody tr").click();
+  await page.locator("tr.selectable").click();
   await headingSurvivesReload(page, `${twin} → ${around.target.nodes[0].name}`);
   assert.equal(await page.getByRole("searchbox").inputValue(), twin);
   await page.getByText(`Structure cannot tell ${twin} from ${around.source.interchangeable[0]}`).waitFor();
@@ -89,7 +90,7 @@ test("a match shows its edges, twins and candidates, and its link survives a rel
   await page.goto(`/#${job}?node=${query}`);
   await heading(page, changed);
   for (const [index, { edges }] of [source, target].entries()) {
-    const drawn = (kind) => page.locator("figure").nth(index).locator(`.edge.${kind}`).count();
+    const drawn = (kind) => page.locator(".inspector figure").nth(index).locator(`.edge.${kind}`).count();
     const conserved = edges.filter((edge) => edge.conserved).length;
     assert.deepEqual(
       [await drawn("conserved"), await drawn("differing")],
@@ -109,8 +110,8 @@ test("the keyboard alone runs the example and walks through matches", async (t) 
   await page.goto("/");
   await tabTo("button:text('Try the example')");
   await page.keyboard.press("Enter");
-  await page.locator(".rings").waitFor();
-  await tabTo("tbody a");
+  await page.locator(".inspector .rings").waitFor();
+  await tabTo(".scroller a");
   await page.keyboard.press("ArrowDown");
   await heading(page, (await sources(page))[1]);
   await tabTo(".node");
@@ -122,22 +123,59 @@ test("the keyboard alone runs the example and walks through matches", async (t) 
 test("every download is the server's file", async (t) => {
   const { page, server } = await open(t, browser);
   const job = await runExample(page);
-  for (const [index, list] of [
-    "matches",
-    "candidates",
-    "unmatched",
-    "interchangeable",
-    "diff",
-    "",
-  ].entries()) {
-    await page.getByText("Download").click();
+  const lists = "matches candidates unmatched interchangeable diff questions ambiguities suspect_seeds types";
+  const paths = lists.split(" ").map((list) => `/${list}?format=csv`);
+  for (const [index, path] of ["/matches?format=xlsx", ...paths, "/graph?format=graphml", ""].entries()) {
+    await page.locator(".menu summary").click();
     const [download] = await Promise.all([
       page.waitForEvent("download"),
       page.locator(".menu button").nth(index).click(),
     ]);
-    const served = await fetch(server.url + job + (list && `/${list}?format=csv`));
-    assert.equal(await readFile(await download.path(), "utf8"), await served.text());
+    const served = await fetch(server.url + job + path);
+    assert.deepEqual(await readFile(await download.path()), Buffer.from(await served.arrayBuffer()));
   }
+});
+
+test("a search says where a hidden name is, and Enter selects an exact hit", async (t) => {
+  const { page, server } = await open(t, browser);
+  const job = await runExample(page);
+  const [sure] = (await server.get(`${job}/matches?min_confidence=0.95&limit=100`)).items.slice(-1);
+  const [alone] = (await server.get(`${job}/unmatched`)).items;
+  const [search, menu] = [page.getByRole("searchbox"), page.getByRole("combobox")];
+  await menu.focus();
+  for (const value of ["90-100", "0-90", "unmatched"]) {
+    await page.keyboard.press("ArrowDown");
+    await page.waitForURL(new RegExp(value));
+    assert.equal(await menu.inputValue(), value);
+  }
+  await search.fill(` ${alone.node} `);
+  await rows(page, 1);
+  assert.equal(await menu.inputValue(), "unmatched");
+
+  await menu.selectOption("0-90");
+  await page.getByText("This name has no partner").waitFor();
+  await search.fill(sure.target);
+  await page.getByText("The filter hides this name").waitFor();
+  await click(page, "Show all matches");
+  await rows(page, 1);
+  await search.press("Enter");
+  await heading(page, `${sure.source} → ${sure.target}`);
+  await search.fill("nobody at all");
+  await page.getByText("Neither graph has this name").waitFor();
+});
+
+test("the drawing of the whole alignment counts every node, and leads to a match", async (t) => {
+  const { page, server } = await open(t, browser);
+  const job = await runExample(page);
+  const [{ summary }, { groups }] = [await server.get(job), await server.get(`${job}/overview`)];
+  const only = `${299 - summary.matched} only in the source, ${301 - summary.matched} only in the target`;
+  await page
+    .getByText(`Nodes: ${summary.matched} in both, ${only}. Edges: ${summary.conserved_edges} in both`)
+    .waitFor();
+  assert.equal(await page.locator(".group").count(), groups.length);
+  const index = groups.findIndex((group) => group.most_changed);
+  await page.locator(".group").nth(index).press("Enter");
+  await heading(page, groups[index].most_changed);
 });
 
 test("unrelated graphs get a warning and the server's advice", async (t) => {
@@ -180,14 +218,28 @@ test("names stay text, and long ones fit a phone", async (t) => {
   await page.goto(`/#${job}`);
   await rows(page, names.length);
   for (const name of names) {
-    await page.locator("tbody").getByRole("link", { name }).click();
+    await page.locator(".scroller").getByRole("link", { name }).click();
     await headingSurvivesReload(page, `${name} → ${name}`);
     assert.equal(await page.locator("main b").count(), 0);
     await fits();
   }
+  const clipped = (cells) => cells.filter((cell) => cell.scrollWidth > cell.clientWidth).length;
+  assert.equal(await page.locator("td").evaluateAll(clipped), 0);
   for (const link of ["Jobs", "Align"]) {
     await page.getByRole("link", { name: link, exact: true }).click();
     await page.locator(".jobs li, .drop").first().waitFor();
     await fits();
   }
+});
+
+test("names that are written from right to left keep the source on the left", async (t) => {
+  const { page, server } = await open(t, browser);
+  const graph = (...names) => ({ edges: [names] });
+  const job = await server.submit({ source: graph("אב", "גד"), target: graph("הו", "זח") });
+  await page.goto(`/#${job}`);
+  await page.locator(".inspector h2").waitFor();
+  const [source, target] = await page
+    .locator(".inspector h2 bdi")
+    .evaluateAll((names) => names.map((name) => name.offsetLeft));
+  assert(source < target);
 });

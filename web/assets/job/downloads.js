@@ -9,6 +9,10 @@ const LISTS = {
   unmatched: "Unmatched nodes",
   interchangeable: "Interchangeable nodes",
   diff: "Edges that differ",
+  questions: "Questions",
+  ambiguities: "Ambiguities",
+  suspect_seeds: "Suspect seeds",
+  types: "Edge types",
 };
 
 /** @param {Job} job @param {Element} place Where errors go. */
@@ -30,7 +34,13 @@ export function downloads({ id }, place) {
   const lists = Object.entries(LISTS).map(([list, label]) =>
     item(`${label} (CSV)`, `jobs/${id}/${list}?format=csv`, `${list}.csv`),
   );
-  menu.append(summary, h("div", {}, ...lists, item("Scores and options (JSON)", `jobs/${id}`, "job.json")));
+  const files = [
+    item("Workbook (Excel)", `jobs/${id}/matches?format=xlsx`, "matches.xlsx"),
+    ...lists,
+    item("Both graphs merged (GraphML)", `jobs/${id}/graph?format=graphml`, "merged.graphml"),
+    item("Scores and options (JSON)", `jobs/${id}`, "job.json"),
+  ];
+  menu.append(summary, h("div", {}, ...files));
   menu.addEventListener("keydown", (event) => event.key === "Escape" && close());
   place.addEventListener("click", (event) => event.composedPath().includes(menu) || (menu.open = false));
   return menu;

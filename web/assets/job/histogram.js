@@ -11,7 +11,8 @@ export function histogram({ confidence_histogram: counts }, signal) {
     const [from, to] = [10 * bin, 10 * bin + 10];
     const band = `${from}-${to}`;
     const ariaLabel = `${plural(matches, "match", "matches")} with confidence from ${from}% to ${to}%`;
-    const onclick = () => setParams({ confidence: param("confidence") === band ? null : band, list: null });
+    const onclick = () =>
+      setParams({ confidence: param("confidence") === band ? null : band, list: null, pages: null });
     const bar = h("span", `bar ${tone(bin / 10)}`);
     bar.style.setProperty("--share", String(matches / highest));
     return h(

@@ -1,7 +1,7 @@
 // Draws two neighbourhoods as rings in which partners take the same place, so that differences stand out.
 
-import { percent, plural } from "../format.js";
-import { setParams } from "../route.js";
+import { percent, plural, shorten } from "../format.js";
+import { select } from "./selection.js";
 
 const [WIDTH, RADIUS] = [350, 84];
 /** With more places than this, level labels would collide, so they point outwards. */
@@ -99,7 +99,7 @@ function draw({ nodes, edges, keyOf }, places, directed) {
       .attr("r", index ? 5.5 : 9)
       .classed("centre", !index);
     if (!index) return;
-    const text = mark.append("text").text(shorten(node.name)).attr("dy", "0.35em");
+    const text = mark.append("text").text(shorten(node.name, LONGEST_LABEL)).attr("dy", "0.35em");
     const [across, down] = d3.pointRadial(angle, 1);
     const turn = (180 * angle) / Math.PI + (across < 0 ? 90 : -90);
     const overhead = level && Math.abs(across) < 0.1;
@@ -109,9 +109,9 @@ function draw({ nodes, edges, keyOf }, places, directed) {
       `translate(${10 * across},${(level ? 14 : 10) * down}) rotate(${level ? 0 : turn})`,
     );
     if (!key.startsWith("s")) return;
-    const select = () => setParams({ node: key.slice(1) });
-    mark.attr("role", "link").attr("tabindex", 0).on("click", select);
-    mark.on("keydown", (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && select());
+    const open = () => select(key.slice(1));
+    mark.attr("role", "link").attr("tabindex", 0).on("click", open);
+    mark.on("keydown", (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && open());
   });
   return svg;
 }
@@ -142,12 +142,4 @@ function curve(from, to, directed) {
 function tooltip({ name, degree, partner, confidence }) {
   const match = partner ? `matched with ${partner} at ${percent(confidence ?? 0)}` : "no partner";
   return `${name}: ${plural(degree, "neighbour")}, ${match}`;
-}
-
-/** Keeps both ends, since names often differ only in their last characters. @param {string} name */
-function shorten(name) {
-  const letters = [...name];
-  return letters.length > LONGEST_LABEL
-    ? `${letters.slice(0, 5).join("")}…${letters.slice(6 - LONGEST_LABEL).join("")}`
-    : name;
 }

@@ -13,17 +13,20 @@ export function scores(summary, evaluation, [source, target]) {
     score("Matched", count(summary.matched), nodes),
     score("Edge correctness", percent(summary.edge_correctness), "Source edges that the target has too."),
     score("ICS", percent(summary.ics), "Matched target nodes' edges that the source has too."),
-    score("S³", percent(summary.s3), "Edges among matched nodes that both graphs have."),
+    score("S³", percent(summary.s3), "Both of those scores in one, as aligners report it."),
     score("Upper bound", percent(summary.upper_bound), "The accuracy that look-alike nodes leave possible."),
   );
+  // Seeds are right by definition, so they would flatter the result.
+  const tested = evaluation?.without_seeds ?? evaluation;
+  const pairs = evaluation?.without_seeds ? "True pairs, seeds apart," : "True pairs";
   const measured =
-    evaluation &&
+    tested &&
     h(
       "dl",
       "scores measured",
-      score("Hits@1", percent(evaluation.hits_at_1), "Pairs of the truth that were matched."),
-      score("Hits@5", percent(evaluation.hits_at_5), "Those among the first five candidates."),
-      score("MRR", evaluation.mrr.toFixed(3), "The mean of 1 / the true partner's rank."),
+      score("Hits@1", percent(tested.hits_at_1), `${pairs} that were matched.`),
+      score("Hits@5", percent(tested.hits_at_5), "Those among the first five candidates."),
+      score("MRR", tested.mrr.toFixed(3), "The mean of 1 / the true partner's rank."),
     );
   return h("section", { className: "card flush", ariaLabel: "Scores" }, own, measured);
 }

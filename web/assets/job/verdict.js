@@ -1,7 +1,10 @@
 // Where a job stands, in plain words.
 
 import { h } from "../dom.js";
-import { count, plural } from "../format.js";
+import { count, percent, plural } from "../format.js";
+
+/** Below this share of conserved edges, seeds are more likely wrong than right. */
+const LEAST_FIT = 0.05;
 
 /** @type {Record<string, string>} */
 const PHASES = {
@@ -18,8 +21,8 @@ const PHASES = {
 };
 
 /** @param {Job} job */
-export function verdict({ status, summary, progress, error }) {
-  if (summary) return judgement(summary, progress.total);
+export function verdict({ status, summary, progress, error, tables }) {
+  if (summary) return judgement(summary, progress.total, tables.seeds ?? 0);
   if (status === "failed") return banner("poor", "The job failed", error?.message);
   if (status === "cancelled")
     return banner(
@@ -43,8 +46,11 @@ export function verdict({ status, summary, progress, error }) {
   );
 }
 
-/** @param {Summary} summary @param {number} total The most nodes that can be matched. */
-function judgement(summary, total) {
+/**
+ * @param {Summary} summary @param {number} total The most nodes that can be matched.
+ * @param {number} seeds
+ */
+function judgement(summary, total, seeds) {
   const { reliable, advice, matched, expected_accuracy, confidence_histogram, time_limit_reached } = summary;
   const cutShort =
     time_limit_reached && "The time limit ended the search, so this is the best alignment found by then.";
@@ -56,17 +62,30 @@ function judgement(summary, total) {
       cutShort,
     );
   }
+  const given = seeds > 0 && `The matches include ${plural(seeds, "seed")}, taken as given.`;
+  // Seeds count as certain, so wrong ones would otherwise pass for a good alignment.
+  if (given && Math.max(summary.edge_correctness, summary.ics) < LEAST_FIT) {
+    const fit = `Only ${percent(summary.edge_correctness)} of the source's edges are in the target too.`;
+    return banner(
+      "poor",
+      "The matches do not fit the edges",
+      `${fit} ${given} Check that the seeds are right.`,
+      cutShort,
+    );
+  }
   const sure = confidence_histogram.at(-1) ?? 0;
   const expected = `Expect about ${count(Math.round(expected_accuracy * matched))} of the ${plural(matched, "match", "matches")} to be right.`;
   const doubt =
     sure === matched
       ? "Each has a confidence of 90% or more."
-      : `Confidence is 90% or more for ${count(sure)} of them; check the rest before you use them.`;
+      : sure
+        ? `Confidence is 90% or more for ${count(sure)} of them; check the rest before you use them.`
+        : "None has a confidence of 90% or more.";
   if (expected_accuracy >= 0.9 && matched >= 0.8 * total)
-    return banner("good", "The graphs align well", `${expected} ${doubt}`, advice, cutShort);
+    return banner("good", "The graphs align well", `${expected} ${doubt}`, given, advice, cutShort);
   const headline =
     expected_accuracy >= 0.5 ? "The graphs align in part" : "Most of these matches are guesses";
-  return banner("fair", headline, `${expected} ${doubt}`, advice, cutShort);
+  return banner("fair", headline, `${expected} ${doubt}`, given, advice, cutShort);
 }
 
 /** @param {"good" | "fair" | "poor" | "plain"} tone @param {string} headline @param {Child[]} lines */
