@@ -28,6 +28,15 @@ impl Budget {
         self.kibibytes.clone().try_acquire_many_owned(self.permits(bytes)).ok()
     }
 
+    /// Says whether it could, without waiting.
+    pub fn try_resize(&self, reserved: &mut Reserved, bytes: usize) -> bool {
+        let (wanted, held) = (self.permits(bytes) as usize, reserved.num_permits());
+        if wanted <= held {
+            return reserved.split(held - wanted).is_some();
+        }
+        self.try_reserve((wanted - held) * 1024).map(|more| reserved.merge(more)).is_some()
+    }
+
     fn permits(&self, bytes: usize) -> u32 {
         bytes.min(self.bytes).div_ceil(1024) as u32
     }

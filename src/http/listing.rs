@@ -18,7 +18,7 @@ use crate::job::download::{Download, FileFormat, download};
 use crate::job::rows::Rows;
 
 /// A page of long names ends here, short of its `limit`.
-const MOST_PAGE_BYTES: usize = 4 << 20;
+pub const MOST_PAGE_BYTES: usize = 4 << 20;
 
 /// One page of a list.
 #[derive(Serialize, ToSchema)]

@@ -1,8 +1,8 @@
 //! Keeps the routes that read a job's result within their memory, however many ask and however
 //! slowly they read.
 //!
-//! A request first reserves the job's graphs and result, which all requests for that job share. Only
-//! a few build their responses at once. Each response then reserves what it holds until it is sent.
+//! A request first reserves the job's graphs and result, which all requests for that job share, and
+//! then the most that building its response can take. It keeps what the response holds until that is sent.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::header::CONTENT_TYPE;
 use axum::middleware::Next;
 use axum::response::Response;
 use bytes::Bytes;
@@ -21,18 +20,21 @@ use tokio::time::timeout;
 
 use super::budget::{Budget, Reserved};
 use super::extract::parse_id;
+use super::listing::MOST_PAGE_BYTES;
 use super::{App, Config, Problem};
-use crate::job::download::FileFormat;
 
 /// How long a request waits for others to finish with their results, and with their responses.
 const RESULT_TIMEOUT: Duration = Duration::from_secs(30);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(5);
 /// The stored bytes and what they are decoded into are both held for a moment.
 const MEMORY_PER_STORED_BYTE: usize = 2;
-/// A stream's pieces on their way out, and the state of its compression.
-const STREAM_BYTES: usize = 768 << 10;
+const COMPRESSION_BYTES: usize = 512 << 10;
+/// With the pieces that are on their way out.
+const STREAM_BYTES: usize = COMPRESSION_BYTES + (256 << 10);
 /// Parquet is written in row groups, which are far larger than other pieces.
-const PARQUET_STREAM_BYTES: usize = 8 << 20;
+const PARQUET_STREAM_BYTES: usize = 12 << 20;
+/// A page of up to this many rows reserves nothing until it is built, so that no download delays it.
+const SHORT_PAGE_ROWS: usize = 100;
 /// Any connection may hold this much.
 const FREE_BYTES: usize = 64 << 10;
 /// A result up to this size counts as part of its response, and so waits behind no large one.
@@ -45,19 +47,15 @@ pub struct ResultMemory {
     by_job: Mutex<HashMap<String, Weak<Shared>>>,
     builders: Arc<Semaphore>,
     responses: Budget,
-    /// The builders that may wait for [`Self::responses`].
-    waiters: Semaphore,
 }
 
 impl ResultMemory {
     pub fn new(Config { memory, threads, .. }: &Config) -> Self {
-        let builders = (2 * threads).clamp(4, 16);
         Self {
             results: Budget::new(memory.results),
             by_job: Mutex::default(),
-            builders: Arc::new(Semaphore::new(builders)),
+            builders: Arc::new(Semaphore::new((2 * threads).clamp(4, 16))),
             responses: Budget::new(memory.responses),
-            waiters: Semaphore::new(builders - 1),
         }
     }
 
@@ -94,31 +92,28 @@ pub async fn reserve(State(app): State<App>, request: Request, next: Next) -> Re
         true => Some(memory.reserve_result(&job, result_bytes).await?),
         false => None,
     };
+    // A stream keeps its result, and a small result has no reservation of its own.
+    let small_result = if result.is_some() { 0 } else { result_bytes };
+    let building = building_bytes(&request).map_or(0, |bytes| bytes + small_result);
+    let reserved = timeout(RESPONSE_TIMEOUT, memory.responses.reserve(building)).await.map_err(|_| busy())?;
     let builder = memory.builders.clone().acquire_owned().await;
     // Building goes on if the client leaves, and so it holds the memory too.
     let build =
-        tracing::Instrument::in_current_span(async move { (next.run(request).await, result, builder) });
-    let (response, result, _builder) = tokio::spawn(build).await?;
+        tracing::Instrument::in_current_span(
+            async move { (next.run(request).await, result, reserved, builder) },
+        );
+    let (response, result, mut reserved, _builder) = tokio::spawn(build).await?;
 
     let (head, body) = response.into_parts();
     let length = body.size_hint().exact().map(|length| length as usize);
-    let is_parquet =
-        head.headers.get(CONTENT_TYPE).is_some_and(|kind| kind == FileFormat::Parquet.media_type());
-    let stream_bytes = if is_parquet { PARQUET_STREAM_BYTES } else { STREAM_BYTES };
     let held = match length {
         Some(..=FREE_BYTES) => return Ok(Response::from_parts(head, body)),
-        Some(length) => length + STREAM_BYTES,
-        None if result.is_some() => stream_bytes,
-        None => stream_bytes + result_bytes,
+        Some(length) => length + COMPRESSION_BYTES,
+        None => building.max(STREAM_BYTES + small_result),
     };
-    // One builder is always left for small responses.
-    let reserved = match (memory.responses.try_reserve(held), memory.waiters.try_acquire()) {
-        (Some(reserved), _) => reserved,
-        (None, Ok(_waiter)) => {
-            timeout(RESPONSE_TIMEOUT, memory.responses.reserve(held)).await.map_err(|_| busy())?
-        }
-        (None, Err(_)) => return Err(busy()),
-    };
+    if !memory.responses.try_resize(&mut reserved, held) {
+        return Err(busy());
+    }
     let body = match length {
         // The server takes the bytes out of the body long before it has sent them.
         Some(length) => {
@@ -130,6 +125,21 @@ pub async fn reserve(State(app): State<App>, request: Request, next: Next) -> Re
         })),
     };
     Ok(Response::from_parts(head, body))
+}
+
+/// The most that a download or a long page takes while it is built.
+fn building_bytes(request: &Request) -> Option<usize> {
+    let query = request.uri().query().unwrap_or_default();
+    form_urlencoded::parse(query.as_bytes()).find_map(|(name, value)| match (&*name, &*value) {
+        ("format", "json") => None,
+        ("format", "parquet") => Some(PARQUET_STREAM_BYTES),
+        ("format", _) => Some(STREAM_BYTES),
+        // A growing buffer may be copied.
+        ("limit", rows) => {
+            rows.parse().is_ok_and(|rows: usize| rows > SHORT_PAGE_ROWS).then_some(2 * MOST_PAGE_BYTES)
+        }
+        _ => None,
+    })
 }
 
 struct Unsent {

@@ -79,6 +79,15 @@ fn container_limits() -> Vec<u64> {
     limits
 }
 
+/// glibc keeps what each thread frees for that thread, so work done in turn would add up.
+pub fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call takes no pointer, and may be made from any thread.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::ByteSize;

@@ -25,7 +25,7 @@ pub use carry::Basis;
 pub use evidence::Evidence;
 pub use hints::ReadOptions;
 pub use indexed::Indexed;
-pub use memory::{ByteSize, default_job_memory, default_upload_memory};
+pub use memory::{ByteSize, default_job_memory, default_upload_memory, return_freed_memory};
 pub use neighbourhood::{Neighbourhoods, neighbourhoods};
 pub use overview::{Overview, overview};
 pub use report::{Evaluation, Hits, Report, Summary};

@@ -10,9 +10,6 @@ use super::{Error, Result, Store};
 
 const CHUNK_BYTES: usize = 1 << 20;
 const CHUNKS_PER_TRANSACTION: usize = 8;
-/// glibc maps a buffer of this size apart, so it grows without a copy and is truly freed. The pages
-/// that are never written cost nothing.
-const MAPPED_BYTES: usize = 32 << 20;
 /// How long a half-written blob outlives its last write.
 const LOOSE_MILLISECONDS: i64 = 15 * 60 * 1000;
 
@@ -113,9 +110,6 @@ impl Store {
         let mut chunks = self.db.query(select).bind(id).fetch(&self.db.readers);
         let mut bytes = Vec::new();
         while let Some(chunk) = chunks.try_next().await? {
-            if !bytes.is_empty() {
-                bytes.reserve(MAPPED_BYTES.saturating_sub(bytes.len()));
-            }
             bytes.extend_from_slice(chunk.try_get(0)?);
         }
         if bytes.is_empty() { Err(Error::NotFound(of)) } else { Ok(bytes) }

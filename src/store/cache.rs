@@ -8,12 +8,14 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use super::Result;
+use super::{Result, blocking};
+use crate::job::return_freed_memory;
 
 /// Keeps memory flat under a stream of small jobs.
 const MOST_ENTRIES: usize = 256;
 /// One job's graphs and result stay whatever their size, or each page of it would load them anew.
 const FEWEST_ENTRIES: usize = 3;
+const WORTH_RETURNING_BYTES: u64 = 4 << 20;
 
 /// A value and its size, once loaded.
 type Slot = OnceCell<(Arc<dyn Any + Send + Sync>, u64)>;
@@ -42,7 +44,9 @@ impl Cache {
         let slot = self.slot(key);
         if !slot.initialized() {
             // Before too, or the last job's graphs would still be here while the next one's load.
-            self.evict(0);
+            if self.evict(0) > WORTH_RETURNING_BYTES {
+                blocking(return_freed_memory).await?;
+            }
             let load = async { load.await.map(|(value, size)| (Arc::new(value) as _, size)) };
             slot.get_or_try_init(|| load).await.inspect_err(|_| self.remove(key))?;
             self.evict(FEWEST_ENTRIES);
@@ -73,21 +77,23 @@ impl Cache {
     }
 
     /// Drops the least recently used, but not what is in use: that would free nothing.
-    fn evict(&self, fewest_entries: usize) {
+    /// Returns the bytes that it has freed.
+    fn evict(&self, fewest_entries: usize) -> u64 {
         let size = |entry: &Entry| entry.slot.get().map_or(0, |loaded| loaded.1);
         let is_idle = |entry: &Entry| {
             Arc::strong_count(&entry.slot) == 1
                 && entry.slot.get().is_none_or(|held| Arc::strong_count(&held.0) == 1)
         };
-        let mut entries = self.entries.lock();
+        let (mut entries, mut freed) = (self.entries.lock(), 0);
         while entries.len() > MOST_ENTRIES
             || entries.len() > fewest_entries && entries.values().map(size).sum::<u64>() > self.most_bytes
         {
             let oldest =
                 entries.iter().filter(|(_, entry)| is_idle(entry)).min_by_key(|(_, entry)| entry.used);
-            let Some(key) = oldest.map(|(key, _)| key.clone()) else { return };
-            entries.remove(&key);
+            let Some(key) = oldest.map(|(key, _)| key.clone()) else { break };
+            freed += entries.remove(&key).as_ref().map_or(0, size);
         }
+        freed
     }
 }
 

@@ -12,7 +12,7 @@ use super::iterations::Packed;
 use super::jobs::count;
 use super::{Claim, Error, Failure, Lane, Result, Store, Topic, blocking, fault, new_id, packing};
 use crate::align;
-use crate::job::{Evidence, Indexed, Report, Settings};
+use crate::job::{Evidence, Indexed, Report};
 
 /// True of a job's row while the lease in `$1` and `$2` holds.
 const HELD: &str = "id = $1 AND attempts = $2 AND status = 'running'";
@@ -55,7 +55,7 @@ pub struct StagedResult {
 }
 
 pub enum Ending {
-    Succeeded(StagedResult, Report),
+    Succeeded(StagedResult, Box<Report>),
     Failed(Failure),
 }
 

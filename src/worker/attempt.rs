@@ -34,7 +34,7 @@ pub(super) async fn run(worker: Arc<Worker>, claim: Claim, pool: Pool) -> Pool {
     let seconds = started.elapsed().as_secs_f64();
     METRICS.attempt_ended(outcome.as_ref().unwrap_or(&"interrupted"), seconds);
     match outcome {
-        Ok(outcome) => tracing::info!(seconds, "job {outcome}"),
+        Ok(outcome) => tracing::info!(seconds, "job {}", outcome.replace('_', " ")),
         Err(error @ store::Error::LeaseLost) => tracing::info!(seconds, "{error}"),
         Err(error) => tracing::error!(seconds, %error, "job left until its lease runs out"),
     }
@@ -116,7 +116,10 @@ impl Attempt<'_> {
             Ok(Ok((alignment, report))) => {
                 self.mailbox.time("saving");
                 let alignment = Arc::new(alignment);
-                Ok(Ending::Succeeded(self.persist(|| store.stage_result(alignment.clone())).await?, report))
+                Ok(Ending::Succeeded(
+                    self.persist(|| store.stage_result(alignment.clone())).await?,
+                    report.into(),
+                ))
             }
             Ok(Err(align::Error::Cancelled)) => Err(store::Error::LeaseLost),
             Ok(Err(align::Error::Invalid(invalid))) => Ok(failed(FailureCode::InvalidJob, invalid)),

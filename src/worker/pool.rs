@@ -3,6 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::job::return_freed_memory;
 use crate::store::Lane;
 
 /// How readily a pool's threads yield to others. Requests come before all of them.
@@ -66,15 +67,6 @@ impl Pool {
             drop(sender.send(outcome));
         });
         receiver.await.ok().and_then(Result::ok).ok_or(Panicked)
-    }
-}
-
-/// glibc keeps what each thread frees for that thread, so work done in turn would add up.
-pub fn return_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the call takes no pointer, and may be made from any thread.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }
 

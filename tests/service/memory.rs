@@ -1,20 +1,26 @@
 //! The peak memory of a real server, against what it has reserved.
 
 use std::io::Read;
+use std::process::Command;
 use std::thread;
 
-use crate::harness::{Server, eventually};
+use crate::harness::{BINARY, Server, eventually};
 use crate::limits::open;
 use crate::samples::{Pair, small_job};
 
 const MIB: u64 = 1 << 20;
 
-fn peak_bytes(server: &Server) -> u64 {
+fn status_bytes(server: &Server, field: &str) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
-    status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap().parse::<u64>().unwrap() << 10
+    status.split_once(field).unwrap().1.split_whitespace().next().unwrap().parse::<u64>().unwrap() << 10
 }
 
-/// Runs the pair as a job on a server whose `--job-memory` is the job's estimate.
+fn peak_bytes(server: &Server) -> u64 {
+    status_bytes(server, "VmHWM:")
+}
+
+/// Runs the pair as a job on a server whose `--job-memory` is the job's estimate. The server is
+/// also under a hard cap, with room for memory that is allocated and never touched.
 fn assert_keeps_to_its_estimate(pair: &Pair, name_bytes: usize, threads: &str) {
     /// For the database's page cache, and code that a small job does not touch.
     const SLACK: u64 = 12 * MIB;
@@ -25,7 +31,12 @@ fn assert_keeps_to_its_estimate(pair: &Pair, name_bytes: usize, threads: &str) {
     let server = Server::start(&["--workers", "0", "--threads", threads]);
     let job = server.submit(&pair.long_named(&server, name_bytes));
     let estimate = server.database.sql::<i64>("SELECT memory_bytes FROM jobs").unwrap() as u64;
-    let server = server.restart(&[&flags[..], &["--job-memory", &estimate.to_string()]].concat());
+    let mut capped = Command::new("prlimit");
+    capped.arg(format!("--data={}", status_bytes(&idle, "VmData:") + 2 * estimate + 64 * MIB)).arg(BINARY);
+    let database = server.database.clone();
+    drop(server);
+    let server =
+        Server::launch(capped, database, &[&flags[..], &["--job-memory", &estimate.to_string()]].concat());
     assert_eq!(server.wait(&job)["status"], "succeeded");
     let used = peak_bytes(&server).saturating_sub(peak_bytes(&idle));
     println!("{} MiB used, {} MiB estimated", used / MIB, estimate / MIB);
