@@ -147,6 +147,7 @@ fn a_malformed_file_is_refused_at_its_line() {
         ("<graphml>\n<graph>\n</node></graphml>", 3, "well-formed"),
         (r#"{"edges": [["a", "b"], ["a"]]}"#, 2, "[source, target]"),
         (r#"{"edges": [["a", "b", "heavy"]]}"#, 1, "number"),
+        (r#"{"edgs": [["a", "b"]]}"#, 1, "edgs"),
         (r#"{"edges": [["a", null]]}"#, 1, "null"),
         (r#"{"edges": [["a", "b"]], "direted": true}"#, 1, "direted"),
         ("{\"edges\": [\n[\"a\", \"b\"],\n]}", 3, "JSON"),

@@ -31,6 +31,9 @@ fn three_unnamed_columns_are_judged_by_all_their_values() {
     let weighted = list(|row, u, v| format!("{u} {v} {}", 1 + row % 9));
     assert_eq!(outcome(weighted.clone(), ""), outcome(weighted, "source_column=1&target_column=2"));
 
+    let ratings = list(|row, u, v| format!("{} {} {}", u % 6, 100 + v % 3, 1 + row % 5));
+    assert!(outcome(ratings, "").is_ok());
+
     let triples = list(|row, u, v| format!("{u}\t{}\t{v}", row % 4));
     assert_eq!(outcome(triples.clone(), ""), Err("type_column"));
     assert_eq!(outcome(triples.clone(), "type_column=2"), plain("directed=true"));
@@ -107,6 +110,7 @@ fn matrices_with_gaps_truth_values_and_two_modes() {
         (",0,1,2,3\n0,1,0,0,0\n1,0,1,1,1\n", "column:0-row:0 column:1-row:1 column:2-row:1 column:3-row:1"),
         (",x,y,z\na,1,0,0\nb,0,2,1\n", "a-x:1 b-y:2 b-z:1"),
         (",A,B,C\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "a-b b-c"),
+        ("x y z\na 1 0 0\nb 0 2 1\n", "a-x:1 b-y:2 b-z:1"),
         ("0 0 5 6\n5 6 6 7\n", "0-5 0-6 5-6 6-7"),
         (&format!("{banner}3 3 4\n2 1 1.5D+00\n3 2 1\n3 2 2\n3 1 NaN\n"), "1-2:1.5 2-3:3"),
     ]);

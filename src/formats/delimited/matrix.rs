@@ -162,8 +162,8 @@ impl<'s, 'a> Matrix<'s, 'a> {
             );
             return Err(malformed(message).about("format").at_end(sample.text));
         }
-        let has_names =
-            has_header && first.cell(0).is_empty() && self.body.iter().all(|row| !is_number(row.cell(0)));
+        let has_corner = !first.cell(0).is_empty() && first.cells.len() > self.columns;
+        let has_names = has_header && !has_corner && self.body.iter().all(|row| !is_number(row.cell(0)));
         let is_wide = self.columns > 3 || (self.columns == 3 && self.body.len() > 3 && is_binary);
         Ok(!has_ends
             && (has_header || self.skip == 0)

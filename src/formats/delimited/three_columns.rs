@@ -57,7 +57,7 @@ pub fn reconsider(
     }
     let are_triples = match (columns.weight.is_some(), is_numeric(header.body, first + 1)) {
         // Small weights are the numbers of nodes by chance, so it takes a large overlap to doubt them.
-        (true, true) if is_telling && may_be_relations && as_triples >= 0.3 => {
+        (true, true) if lasts > MOST_RATINGS && may_be_relations && as_triples >= 0.3 => {
             return ask("type_column", triples);
         }
         (true, false) if may_be_relations && as_triples >= 0.3 => true,

@@ -180,12 +180,32 @@ fn read_neighbours(object: Json, builder: &mut Builder) -> Result<()> {
             };
             match neighbours.is_object() {
                 true => neighbours.members().try_for_each(|(name, value)| link(&name, Some(value))),
+                false
+                    if !neighbours
+                        .items()
+                        .is_ok_and(|mut items| items.all(|item| !item.is_array() && !item.is_object())) =>
+                {
+                    Err(malformed(format!(
+                        "the graph has no \"edges\" or \"links\", and {} holds no names of neighbours",
+                        quote(&name)
+                    )))
+                }
                 false => neighbours.items()?.try_for_each(|name| link(&name.name()?, None)),
             }
         };
         add().map_err(|error| error.on_row(number))?;
     }
     builder.undirected_if_symmetric = true;
-    builder.note("Each key is a node, and its value holds the neighbours.");
+    let mut has_key = vec![false; builder.names().len()];
+    object
+        .members()
+        .filter_map(|(name, _)| builder.nodes.find(&name))
+        .for_each(|node| has_key[node as usize] = true);
+    match builder.edges.ends.iter().any(|&[_, neighbour]| has_key[neighbour as usize]) {
+        true => builder.note("Each key is a node, and its value holds the neighbours."),
+        false => {
+            builder.warn("Each key is taken as a node with its neighbours, though none of those is a key.")
+        }
+    }
     Ok(())
 }

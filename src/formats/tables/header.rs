@@ -33,10 +33,8 @@ pub fn find<'s, 'a>(
     if let Some(names) = &header.names {
         // Words above numbers are a row if they start with a node, unless the columns are the nodes of a matrix.
         let heads_values = (graphs.len()..cells.len().min(64)).any(|column| is_numeric(below, column));
-        let is_row = !is_named(names)
-            && has_nodes(&cells)
-            && !is_number(cells[0])
-            && !(heads_values && kind != Kind::Labels);
+        let is_header = is_named(names) || is_number(cells[0]) || (heads_values && kind != Kind::Labels);
+        let is_row = has_nodes(&cells) && !is_header;
         return if is_row { Header::none(sample, header.titles) } else { Ok(header) };
     }
     let is_node = |column: usize| graphs[column.min(graphs.len() - 1)].knows(row.cell(column));

@@ -30,6 +30,9 @@ pub struct Table<T> {
     pub warnings: Vec<String>,
 }
 
+/// A source, a target, and how likely they are to be partners.
+pub type Score = (NodeId, NodeId, f32);
+
 /// One-to-one `[source, target]` rows. A job's matches are such a table.
 pub fn read_pairs(
     bytes: &[u8],
@@ -82,7 +85,7 @@ pub fn read_scores(
     source: &Names,
     target: &Names,
     limits: &Limits,
-) -> Result<Table<Vec<(NodeId, NodeId, f32)>>, ReadError> {
+) -> Result<Table<Vec<Score>>, ReadError> {
     open(bytes, name, Kind::Scores, &[source, target], limits, |records| {
         let mut scores = Vec::new();
         if records.layout.is_matrix {
@@ -102,7 +105,7 @@ pub fn read_scores(
     })
 }
 
-fn matrix_scores(records: &mut Records, most_a_row: usize) -> Result<Vec<(NodeId, NodeId, f32)>, ReadError> {
+fn matrix_scores(records: &mut Records, most_a_row: usize) -> Result<Vec<Score>, ReadError> {
     let targets: Vec<_> =
         records.layout.titles.iter().map(|title| records.graphs[1].find(title, false)).collect();
     let (mut scores, mut is_cut) = (Vec::new(), false);
