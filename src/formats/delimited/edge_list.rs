@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::dictionary;
 use super::layout::Layout;
 use super::rows::{BLANKS, Row, Rows};
 use super::sample::is_marked_name;
@@ -183,7 +184,7 @@ impl<'a> Reader<'a> {
             data.offer_type(place, row.cell(column), &mut tokens.edges.types);
         }
         if layout.has_dictionaries {
-            for (key, value) in dictionary(row.cell(2))? {
+            for (key, value) in dictionary::entries(row.cell(2))? {
                 data.offer(key, value, &mut tokens.edges.types, self.hints)?;
             }
         }
@@ -212,33 +213,6 @@ impl<'a> Reader<'a> {
             && Rows::new(rest, layout.separator, 0).read(&mut row).is_ok()
             && row.check_width(layout.width).is_ok()
     }
-}
-
-/// The keys and values of a Python dictionary such as `{'weight': np.float64(2.5), 'kind': 'binds, weakly'}`.
-fn dictionary(cell: &str) -> Result<impl Iterator<Item = (&str, &str)>> {
-    let inside =
-        cell.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).or(cell.is_empty().then_some(""));
-    let (mut quote, mut depth) = (None, 0);
-    let parts_entries = move |letter| {
-        match (quote, letter) {
-            (None, '\'' | '"') => quote = Some(letter),
-            (Some(open), _) if open == letter => quote = None,
-            (None, '(' | '[' | '{') => depth += 1,
-            (None, ')' | ']' | '}') => depth -= 1,
-            _ => {}
-        }
-        letter == ',' && quote.is_none() && depth == 0
-    };
-    let entries = inside.ok_or_else(|| malformed("expected a dictionary in braces"))?.split(parts_entries);
-    Ok(entries
-        .filter_map(|entry| entry.split_once(':'))
-        .map(|(key, value)| (unwrapped(key), unwrapped(value))))
-}
-
-fn unwrapped(value: &str) -> &str {
-    let from_numpy =
-        value.trim().strip_prefix("np.").and_then(|rest| rest.split_once('(')?.1.strip_suffix(')'));
-    from_numpy.unwrap_or(value.trim()).trim_matches(['\'', '"'])
 }
 
 /// The value and length of up to eight leading digits, unless they start with a needless zero.

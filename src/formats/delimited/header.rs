@@ -148,11 +148,11 @@ pub fn count_titles(sample: &Sample) -> usize {
     let odd =
         sample.rows.iter().take(MOST_TITLES).take_while(|row| row.start < usual.start && is_odd(row)).count();
     let has_numbers = usual.cells.iter().any(|cell| is_number(cell));
-    let is_prose = |row: &Row| {
-        (is_short(row)
-            && (has_numbers || row.width > 1 || row.cell(0).contains(' ') || is_number(row.cell(0)))
-            && !(row.width > 1 && row.width == usual.width && is_number(row.cell(0))))
-            || (is_number(usual.cell(0)) && row.width > usual.width + 1)
+    let is_prose = |row: &Row| match row.width {
+        1 => has_numbers || row.cell(0).contains(' ') || is_number(row.cell(0)),
+        // A matrix may leave its zeros empty.
+        _ if row.cells.iter().all(|cell| is_missing(cell) || is_number(cell)) => row.width != usual.width,
+        width => is_short(row) || (is_number(usual.cell(0)) && width > usual.width + 1),
     };
     (1..=odd)
         .rev()

@@ -5,6 +5,7 @@
 //! once it is read, and the file is read again in the rare case that the first reading was wrong.
 
 mod adjacency;
+mod dictionary;
 mod edge_columns;
 mod edge_list;
 pub mod first_row;

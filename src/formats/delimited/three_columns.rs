@@ -42,6 +42,7 @@ pub fn reconsider(
     let triples = "a subject, a relation and an object";
     let is_telling = rows >= TELLING_ROWS;
 
+    let telling_overlap = if 4 * middles <= sources.min(lasts) { 0.1 } else { 0.3 };
     let may_be_targets = lasts > MOST_RATINGS && 2 * lasts >= middles;
     let may_be_relations =
         middles < lasts && as_triples > as_edges && (as_triples > 2.0 * as_edges || 3 * middles <= lasts);
@@ -57,10 +58,10 @@ pub fn reconsider(
     }
     let are_triples = match (columns.weight.is_some(), is_numeric(header.body, first + 1)) {
         // Small weights are the numbers of nodes by chance, so it takes a large overlap to doubt them.
-        (true, true) if lasts > MOST_RATINGS && may_be_relations && as_triples >= 0.3 => {
+        (true, true) if lasts > MOST_RATINGS && may_be_relations && as_triples >= telling_overlap => {
             return ask("type_column", triples);
         }
-        (true, false) if may_be_relations && as_triples >= 0.3 => true,
+        (true, false) if may_be_relations && as_triples >= telling_overlap => true,
         (true, false)
             if as_edges == 0.0
                 && lasts > MOST_RATINGS
