@@ -12,7 +12,7 @@ use iteralign::align::{
     Alignment, Diffusion, Error, Iteration, Knowledge, Method, Observer, Options, Shape, Unobserved, align,
     evaluate, plan,
 };
-use iteralign::graph::{Features, Graph, GraphBuilder, NO_NODE};
+use iteralign::graph::{Attribute, Graph, GraphBuilder, NO_NODE, Values};
 
 fn both_methods() -> [Options; 2] {
     [Method::Fast, Method::Optimal].map(|method| Options { method, ..Options::default() })
@@ -285,6 +285,11 @@ fn a_bad_option_is_refused_by_name() {
         (r#"{"method": "optimal", "batch": 0}"#, SHAPE, "batch"),
         (r#"{"method": "optimal", "first_batch": 10001}"#, SHAPE, "first_batch"),
         (r#"{"time_limit_seconds": 0}"#, SHAPE, "time_limit_seconds"),
+        (r#"{"method": "given"}"#, SHAPE, "start"),
+        (r#"{"typed": true}"#, SHAPE, "typed"),
+        (r#"{"prior_weight": 0.5}"#, SHAPE, "prior_weight"),
+        (r#"{"objective": "s3", "prior_weight": 0.5}"#, SHAPE, "prior_weight"),
+        (r#"{"method": "fast", "objective": "s3"}"#, SHAPE, "objective"),
         (r#"{"steps": 5}"#, SHAPE, "steps"),
         (r#"{"normalize": true}"#, SHAPE, "normalize"),
         (r#"{"diffusion": "symmetric"}"#, SHAPE, "diffusion"),
@@ -307,10 +312,11 @@ fn bad_knowledge_is_refused_by_name() {
     let prior = |row| Knowledge { prior: vec![row], ..Knowledge::default() };
     let labels =
         |target: &[u32]| Knowledge { labels: Some([vec![0, 0, 1, 1], target.to_vec()]), ..seeds(&[(0, 0)]) };
-    let features = |width, nodes: &[u32], values: &[f32]| {
-        let source = Features { width: 1, nodes: vec![0], values: vec![1.0] };
-        let target = Features { width, nodes: nodes.to_vec(), values: values.to_vec() };
-        Knowledge { features: Some([source, target]), ..Knowledge::default() }
+    let features = |width, length| {
+        let table = |width, length| {
+            vec![Attribute::new("x", Values::Numbers(vec![1.0; length])); width].into_iter().collect()
+        };
+        Knowledge { features: Some([table(1, 4), table(width, length)]), ..Knowledge::default() }
     };
     for (knowledge, field) in [
         (seeds(&[(0, 4)]), "seeds"),
@@ -320,11 +326,9 @@ fn bad_knowledge_is_refused_by_name() {
         (labels(&[0, 1]), "target_labels"),
         (prior((4, 0, 1.0)), "prior"),
         (prior((0, 0, f32::NAN)), "prior"),
-        (features(2, &[0], &[1.0, 2.0]), "target_features"),
-        (features(1, &[0, 1], &[1.0]), "target_features"),
-        (features(1, &[0, 0], &[1.0, 2.0]), "target_features"),
-        (features(1, &[4], &[1.0]), "target_features"),
-        (features(1, &[0], &[f32::INFINITY]), "target_features"),
+        (features(2, 4), "target_features"),
+        (features(1, 3), "target_features"),
+        (Knowledge { start: vec![(0, 1), (2, 1)], ..Knowledge::default() }, "start"),
     ] {
         assert_eq!(
             plan(SHAPE, SHAPE, &Options::default(), &knowledge).unwrap_err().field,
@@ -335,7 +339,7 @@ fn bad_knowledge_is_refused_by_name() {
     for (knowledge, field) in [
         (prior((0, 0, 1.0)), "prior"),
         (labels(&[0, 1, 0, 1]), "source_labels"),
-        (features(1, &[3], &[2.0]), "source_features"),
+        (features(1, 4), "source_features"),
     ] {
         assert!(plan(SHAPE, SHAPE, &Options::default(), &knowledge).is_ok());
         assert_eq!(plan(SHAPE, SHAPE, &both_methods()[0], &knowledge).unwrap_err().field, field);
@@ -353,8 +357,9 @@ fn a_job_too_large_to_compare_every_pair_is_refused_with_its_estimate() {
 }
 
 #[test]
+#[ignore = "needs the real graphs in ITERALIGN_TEST_DATA"]
 fn the_papers_pairs_reach_about_its_accuracy_untuned() {
-    let Some(data) = std::env::var_os("ITERALIGN_TEST_DATA") else { return };
+    let data = std::env::var_os("ITERALIGN_TEST_DATA").expect("ITERALIGN_TEST_DATA names the data's folder");
     for (pair, least) in [("facebook-twitter", [0.94, 0.955]), ("dblp", [0.84, 0.85])] {
         let case = Case::read(&std::path::Path::new(&data).join("pairs").join(pair)).unwrap().scrambled(0);
         for (options, least) in both_methods().iter().zip(least) {

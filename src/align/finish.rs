@@ -1,148 +1,153 @@
-//! From a method's matches to the result, in the user's numbering.
+//! From a solution to the result, in the user's numbering.
 
-use super::colours::{Edges, Partition};
-use super::confidence::{self, Doubt, Matching, Rival};
-use super::model::{Model, Problem};
-use super::pairing::Pairing;
-use super::posterior::odds::Odds;
-use super::run::Run;
-use super::side::Side;
-use super::{Alignment, Candidates, Error, Summary, scores};
+use rayon::prelude::*;
+
+use super::budget::Budget;
+use super::confidence::{questions, verdict};
+use super::params::P;
+use super::problem::colours::Partition;
+use super::problem::side::Side;
+use super::problem::{Distinctions, Matching, Problem, both};
+use super::solve::Solution;
+use super::{Alignment, Ambiguity, Candidates, Doubt, Plan, Question, Summary, SuspectSeed, scores};
 use crate::graph::{NO_NODE, NodeId};
 
-/// The choices that a chain may weigh to judge the matches of the paper's methods.
-const SAMPLING_WORK_PER_EDGE: usize = 20;
+/// The most ambiguities that a result lists.
+const MOST_AMBIGUITIES: usize = 100;
 
-/// What a method hands over, besides the matches that it left in the [`Run`].
-pub struct Findings<'a> {
-    pub model: Model<'a>,
-    pub odds: Odds,
-    pub rivals: Vec<Rival>,
-    /// The method's own ranking, if it has one.
-    pub ranked: Option<Candidates>,
-}
-
-impl<'a> Findings<'a> {
-    /// For a method that ranks candidates but has no probabilities of its own.
-    pub fn of_ranked(problem: &'a Problem<'a>, ranked: Candidates, run: &Run) -> Result<Self, Error> {
-        run.enter("confidence");
-        let pairing = run.pairing();
-        let model = Model::fitted(problem, &pairing);
-        let odds = Odds::around(
-            &model,
-            &Default::default(),
-            &pairing,
-            SAMPLING_WORK_PER_EDGE * problem.edges()[0],
-            run.out_of_time(),
-            run,
-        )?;
-        Ok(Self { model, odds, rivals: Vec::new(), ranked: Some(ranked) })
-    }
-}
-
-pub(super) fn finish(findings: Findings, run: Run) -> Result<Alignment, Error> {
-    let Findings { model, odds, rivals, ranked } = findings;
-    let problem = model.problem;
+/// The job's `matching` may be another than the solution's, which then judges it.
+pub(super) fn finish(
+    solution: &Solution,
+    matching: &Matching,
+    matched_in: &[u32],
+    plan: &Plan,
+    budget: &Budget,
+) -> Alignment {
+    let (problem, assessment) = (solution.best.model.problem, &solution.assessment);
     let [source, target] = problem.sides;
-    let pairing = run.pairing();
-    let coarser = model.coarser_classes(&run);
-    let classes = coarser.as_ref().unwrap_or(&problem.classes);
-    let assessment = confidence::assess(
-        &Matching { model: &model, classes, pairing: &pairing, odds: &odds },
-        &rivals,
-        &run,
+    let original = |node: NodeId| target.original.get(node as usize).copied().unwrap_or(NO_NODE);
+    let probability = |node| matching.target(node).map_or(0.0, |partner| solution.probability(node, partner));
+    let confidence: Vec<f32> = source.adjacency.nodes().into_par_iter().map(probability).collect();
+    let question = |(node, settles): (NodeId, u32)| Question {
+        source: source.original[node as usize],
+        target: original(matching.of_side(0)[node as usize]),
+        confidence: confidence[node as usize],
+        settles,
+    };
+    let questions = questions::choose(
+        problem,
+        &assessment.confidence,
+        solution.best.matching.of_side(0),
+        &assessment.alternatives,
     );
-    drop(rivals);
-    run.check()?;
-    let original = |node| if node == NO_NODE { node } else { target.original[node as usize] };
-    let mut candidates = Candidates::default();
-    let mut row = Vec::new();
-    for &node in &source.rank {
-        match &ranked {
-            Some(ranked) => row.extend(ranked.row(node)),
-            None => likely_partners(classes, &pairing, &odds, &assessment.confidence, node, &mut row),
-        }
-        candidates.push_row(row.drain(..).map(|(candidate, score)| (original(candidate), score)));
-    }
-    run.check()?;
-    let scores = scores::edge_scores(&source.adjacency, &target.adjacency, &run.partner);
-    let total_confidence: f64 = assessment.confidence.iter().copied().map(f64::from).sum();
-    let summary = Summary {
-        upper_bound: upper_bound(problem, &run),
-        expected_accuracy: total_confidence / scores.matched.max(1) as f64,
-        reliable: assessment.doubt.is_none(),
-        advice: assessment.doubt.map(|doubt| advice(doubt, ranked.is_some(), &run)),
-        time_limit_reached: run.time_limit_reached,
-        ..scores
+    let ambiguity = |(pairs, probability): &(Vec<(NodeId, NodeId)>, f32)| {
+        let changes = pairs.iter().filter(|pair| matching.target(pair.0) != Some(pair.1));
+        let mut alternative: Vec<_> = changes.map(|&(u, v)| problem.original(u, v)).collect();
+        alternative.sort_unstable();
+        (!alternative.is_empty()).then_some(Ambiguity { probability: *probability, alternative })
     };
-    run.check()?;
+    let is_suspect =
+        |probability: f32| probability < 0.5 || assessment.doubt == Some(Doubt::SeedsContradicted);
+    let suspects = assessment
+        .seeds
+        .iter()
+        .filter(|seed| is_suspect(seed.probability) && confidence[seed.source as usize] < 0.5);
+    let mut suspect_seeds: Vec<_> = (suspects.map(|seed| SuspectSeed {
+        source: source.original[seed.source as usize],
+        target: original(matching.of_side(0)[seed.source as usize]),
+        confidence: confidence[seed.source as usize],
+        better: seed.better.map(original),
+    }))
+    .collect();
+    suspect_seeds.sort_by(|a, b| a.confidence.total_cmp(&b.confidence).then(a.source.cmp(&b.source)));
+    let types = solution.best.model.types.as_ref().zip(problem.tables.types.as_ref());
     let ranks = || source.rank.iter().map(|&node| node as usize);
-    Ok(Alignment {
-        partner: ranks().map(|node| original(run.partner[node])).collect(),
-        confidence: ranks().map(|node| assessment.confidence[node]).collect(),
-        iteration: ranks().map(|node| run.matched_in[node]).collect(),
-        candidates,
-        classes: [0, 1].map(|side| first_members(&classes[side], problem.sides[side])),
-        summary,
-        ..Alignment::default()
-    })
-}
-
-fn advice(doubt: Doubt, is_papers_method: bool, run: &Run) -> String {
-    let first = match () {
-        () if run.time_limit_reached => "The time limit ended the search early, so first allow more time. ",
-        () if is_papers_method => "This method fails under noise, so first try the method auto. ",
-        () => "",
-    };
-    format!("{first}{}", doubt.advice())
-}
-
-/// The partner, then the nodes that it is interchangeable with and the other possibilities, by probability.
-fn likely_partners(
-    [sources, targets]: &[Partition; 2],
-    pairing: &Pairing,
-    odds: &Odds,
-    confidence: &[f32],
-    source: NodeId,
-    row: &mut Vec<(NodeId, f32)>,
-) {
-    let (partner, own) = (pairing.target(source), confidence[source as usize]);
-    if let Some(partner) = partner {
-        let twins = targets.twins(partner).iter().copied();
-        let of_twins =
-            sources.twins(source).iter().take(Candidates::WIDTH).filter_map(|&twin| pairing.target(twin));
-        row.extend(
-            [partner]
-                .into_iter()
-                .chain(twins.take(Candidates::WIDTH))
-                .chain(of_twins)
-                .map(|target| (target, own)),
-        );
+    Alignment {
+        partner: ranks().map(|node| original(matching.of_side(0)[node])).collect(),
+        iteration: ranks().map(|node| matched_in[node]).collect(),
+        candidates: candidates(solution, matching, &confidence),
+        classes: both(|side| first_members(&solution.classes()[side], problem.sides[side])),
+        questions: questions.into_iter().map(question).collect(),
+        ambiguities: assessment
+            .alternatives
+            .regions
+            .iter()
+            .filter_map(ambiguity)
+            .take(MOST_AMBIGUITIES)
+            .collect(),
+        suspect_seeds,
+        types: types.map_or_else(Vec::new, |(model, tables)| model.matches(problem, tables, matching)),
+        summary: summary(solution, matching, &confidence, plan, budget),
+        confidence: ranks().map(|node| confidence[node]).collect(),
     }
-    let held = odds.row(source).find(|entry| Some(entry.0) == partner).map_or(1.0, |entry| entry.1);
-    // What lowered the partner's confidence lowers the others' too.
-    let scale = if partner.is_some() { (own / held.max(f32::MIN_POSITIVE)).min(1.0) } else { 1.0 };
-    row.extend(odds.row(source).map(|(target, probability)| (target, (scale * probability).min(1.0))));
-    row.sort_by_key(|entry| entry.0);
-    row.dedup_by_key(|entry| entry.0);
-    row.sort_by(|a, b| (Some(b.0) == partner).cmp(&(Some(a.0) == partner)).then(b.1.total_cmp(&a.1)));
 }
 
-/// The paper's bound: the lesser of the two graphs' shares of nodes that structure tells apart.
-fn upper_bound(problem: &Problem, run: &Run) -> f64 {
-    let bound = |side: usize| {
-        let graph = problem.sides[side];
-        let degrees = graph.adjacency.nodes().map(|node| graph.degree(node) as u64);
-        let classes = match problem.is_structure_only() && problem.rings.is_none() {
-            true => problem.classes[side].count(),
-            false => {
-                Partition::refined(&Edges { side: graph, arcs: false }, degrees, || run.cancelled()).count()
-            }
-        };
-        classes as f64 / graph.len() as f64
+fn summary(
+    solution: &Solution,
+    matching: &Matching,
+    confidence: &[f32],
+    plan: &Plan,
+    budget: &Budget,
+) -> Summary {
+    let Solution { best, assessment, .. } = solution;
+    let problem = best.model.problem;
+    let scores = scores::edge_scores(problem, matching, plan.directed);
+    let total = |confidence: &[f32]| confidence.iter().copied().map(f64::from).sum::<f64>();
+    // What another matching lacks of the solution's confidence comes off what the solution expects.
+    let shortfall = total(&assessment.confidence) - total(confidence);
+    let expected = (assessment.expected_accuracy * best.evidence.pairs - shortfall).max(0.0)
+        / scores.matched.max(1) as f64;
+    let doubt = assessment.doubt.or((expected < f64::from(P.least_confidence)).then_some(Doubt::Outscored));
+    Summary {
+        upper_bound: upper_bound(problem, budget),
+        expected_accuracy: expected.min(1.0),
+        reliable: doubt.is_none(),
+        doubt,
+        advice: doubt.map(|doubt| verdict::advice(doubt, problem, plan.method)),
+        time_limit_reached: solution.was_cut_short,
+        evidence: best.model.worths(&best.matching, &best.overlaps),
+        ..scores
+    }
+}
+
+/// For each source node its partner, then the other possibilities by probability.
+fn candidates(solution: &Solution, matching: &Matching, confidence: &[f32]) -> Candidates {
+    let [source, target] = solution.best.model.problem.sides;
+    let of_part = |nodes: &[NodeId]| {
+        let (mut part, mut row) = (Candidates::default(), Vec::new());
+        for &node in nodes {
+            let partner = matching.target(node);
+            solution.candidates(node, &mut row);
+            row.retain(|entry| Some(entry.0) != partner);
+            row.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let entries =
+                partner.map(|partner| (partner, confidence[node as usize])).into_iter().chain(row.drain(..));
+            part.push_row(entries.map(|(candidate, score)| (target.original[candidate as usize], score)));
+        }
+        part
     };
-    let (source, target) = rayon::join(|| bound(0), || bound(1));
-    source.min(target)
+    let parts: Vec<Candidates> = source.rank.par_chunks(4096).map(of_part).collect();
+    let mut all = Candidates::default();
+    for part in parts {
+        (0..part.starts.len() as NodeId - 1).for_each(|node| all.push_row(part.row(node)));
+    }
+    all
+}
+
+/// The paper's bound: the lesser of the two graphs' shares of nodes that edges alone tell apart.
+fn upper_bound(problem: &Problem, budget: &Budget) -> f64 {
+    let is_known = Distinctions::all(problem) == Distinctions::default()
+        && problem.seeds.is_empty()
+        && problem.distance_profiles.is_none();
+    let bounds = both(|side| {
+        let classes = if is_known {
+            problem.classes[side].count()
+        } else {
+            problem.plain_classes(side, budget).count()
+        };
+        classes as f64 / problem.sizes()[side] as f64
+    });
+    bounds[0].min(bounds[1])
 }
 
 /// For each node in the user's numbering, the first node of its class.

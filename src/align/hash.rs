@@ -15,6 +15,16 @@ pub fn combine(first: u64, second: u64) -> u64 {
     mix(mix(first) ^ second)
 }
 
+pub fn of_text(text: &str) -> u64 {
+    text.bytes().fold(0, |hash, byte| mix(hash ^ u64::from(byte)))
+}
+
+/// A hash of some values that does not depend on their order.
+#[inline]
+pub fn of_multiset(values: impl Iterator<Item = u64>) -> u64 {
+    values.fold(0, |sum, value| sum.wrapping_add(mix(value)))
+}
+
 /// A hash as a number between 0 and 1.
 #[inline]
 pub fn unit(hash: u64) -> f32 {

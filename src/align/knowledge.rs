@@ -1,7 +1,6 @@
 //! What a user knows beyond the edges.
 
-use super::side::Side;
-use crate::graph::{Features, NodeId};
+use crate::graph::{Attributes, NodeId};
 
 /// Arrays of two hold the source's part, then the target's.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,20 +13,16 @@ pub struct Knowledge {
     pub prior: Vec<(NodeId, NodeId, f32)>,
     /// A number for each node. Nodes match only where the numbers are equal, or one is [`Self::NO_LABEL`].
     pub labels: Option<[Vec<u32>; 2]>,
-    /// Evidence: the columns mean the same on both sides.
-    pub features: Option<[Features; 2]>,
+    /// Evidence: columns in the same place mean the same on both sides.
+    pub features: Option<[Attributes; 2]>,
 }
 
 impl Knowledge {
     /// The label of a node whose label is unknown. It forbids nothing.
     pub const NO_LABEL: u32 = u32::MAX;
 
-    /// The seeds in the engine's numbering, and in an order that forgets the order of the rows.
-    pub(super) fn renumbered_seeds(&self, [source, target]: [&Side; 2]) -> Vec<(NodeId, NodeId)> {
-        let renumbered = |&(u, v): &(NodeId, NodeId)| (source.rank[u as usize], target.rank[v as usize]);
-        let mut seeds: Vec<_> = self.seeds.iter().map(renumbered).collect();
-        seeds.sort_unstable();
-        seeds.dedup();
-        seeds
+    #[inline]
+    pub(super) fn labels_agree(source: u32, target: u32) -> bool {
+        source == target || source.max(target) == Self::NO_LABEL
     }
 }

@@ -20,6 +20,31 @@ impl<T> Lists<T> {
         all
     }
 
+    /// From `(list, item)` pairs in any order. The items of a list keep theirs.
+    pub fn grouped(lists: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) -> Self
+    where
+        T: Clone + Default,
+    {
+        let mut starts = vec![0u32; lists + 2];
+        pairs.clone().for_each(|(list, _)| starts[list as usize + 2] += 1);
+        (2..starts.len()).for_each(|list| starts[list] += starts[list - 1]);
+        let mut items = vec![T::default(); starts.pop().unwrap_or(0) as usize];
+        pairs.for_each(|(list, item)| {
+            let end = &mut starts[list as usize + 1];
+            items[*end as usize] = item;
+            *end += 1;
+        });
+        Self { starts, items }
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[T]> + Clone {
+        (0..self.len() as u32).map(|list| self.get(list))
+    }
+
     pub fn append(&mut self, other: Self) {
         self.starts.extend(other.starts[1..].iter().map(|end| end + self.items.len() as u32));
         self.items.extend(other.items);

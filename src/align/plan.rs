@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Knowledge, Method, Objective, Options, PaperSettings, auto, paper};
-use crate::graph::{Features, Graph, NO_NODE, NodeId};
+use super::{Knowledge, Method, Objective, Options, PaperSettings, cost, paper};
+use crate::graph::{Graph, NO_NODE, NodeId};
 
 /// `fast` and `optimal` refuse a job past either limit on any machine: `auto` does it far sooner.
 const MOST_QUADRATIC_BYTES: u64 = 16 << 30;
@@ -49,6 +49,8 @@ pub struct Plan {
     pub directed: bool,
     pub weighted: bool,
     pub typed: bool,
+    /// The node attributes that both graphs hold are features.
+    pub use_attributes: bool,
     pub objective: Objective,
     /// Peak memory, both graphs included.
     pub memory_bytes: u64,
@@ -75,13 +77,16 @@ pub fn plan(
     check_graphs(shapes, options)?;
     check_options(options)?;
     check_method(options, knowledge)?;
+    check_objective(options, knowledge)?;
     check_knowledge(shapes, knowledge)?;
     let paper =
         matches!(options.method, Method::Fast | Method::Optimal).then(|| paper::settings(shapes, options));
-    let (memory_bytes, seconds) = match &paper {
-        Some(settings) => paper::cost(shapes, options.method, settings),
-        None => auto::cost(shapes, knowledge),
-    };
+    // The search judges the paper's methods too, once they have freed their memory.
+    let search = cost::cost(shapes, options, knowledge);
+    let (memory_bytes, seconds) = paper.as_ref().map_or(search, |settings| {
+        let (bytes, seconds) = paper::cost(shapes, options.method, settings);
+        (bytes.max(search.0), seconds + search.1)
+    });
     let allowed_seconds = seconds.min(options.time_limit_seconds.unwrap_or(f64::INFINITY));
     let reasonable = memory_bytes <= MOST_QUADRATIC_BYTES && allowed_seconds <= MOST_QUADRATIC_SECONDS;
     require(paper.is_none() || reasonable, "method", || {
@@ -104,6 +109,7 @@ pub fn plan(
         directed: paper.is_none() && options.directed.unwrap_or(source.directed && target.directed),
         weighted: paper.is_none() && options.weighted.unwrap_or(source.weighted && target.weighted),
         typed: paper.is_none() && options.typed.unwrap_or(source.typed_edges > 0 && target.typed_edges > 0),
+        use_attributes: paper.is_none() && options.use_attributes.unwrap_or(knowledge.features.is_none()),
         objective: options.objective,
         memory_bytes,
         seconds,
@@ -119,6 +125,9 @@ fn check_graphs(shapes: [Shape; 2], options: &Options) -> Result<(), InvalidJob>
         require(shape.nodes > 0, side, || "the graph has no nodes".into())?;
         require(shape.directed || options.directed != Some(true), "directed", || {
             format!("the {side} graph is undirected; read it as directed, or leave this option out")
+        })?;
+        require(shape.typed_edges > 0 || options.typed != Some(true), "typed", || {
+            format!("the {side} graph has no edge types; name its type column, or leave this option out")
         })?;
         require(shape.weighted || options.weighted != Some(true), "weighted", || {
             format!("the {side} graph has no weights; name its weight column, or leave this option out")
@@ -166,11 +175,28 @@ fn check_method(options: &Options, knowledge: &Knowledge) -> Result<(), InvalidJ
                 (FEATURES[0], knowledge.features.is_some()),
                 ("directed", options.directed == Some(true)),
                 ("weighted", options.weighted == Some(true)),
+                ("typed", options.typed == Some(true)),
+                ("use_attributes", options.use_attributes == Some(true)),
+                ("compare_names", options.compare_names),
+                ("start", !knowledge.start.is_empty()),
+                ("objective", options.objective != Objective::Accuracy),
             ][..],
             "`fast` and `optimal` use only undirected edges and seeds; use the method `auto`, or leave this out",
         ),
     };
     foreign.iter().try_for_each(|&(field, given)| require(!given, field, || message.into()))
+}
+
+fn check_objective(options: &Options, knowledge: &Knowledge) -> Result<(), InvalidJob> {
+    require(options.method != Method::Given || !knowledge.start.is_empty(), "start", || {
+        "the method `given` scores the pairs of `start`, and there are none".into()
+    })?;
+    let Some(share) = options.prior_weight else { return Ok(()) };
+    require((0.0..=1.0).contains(&share), "prior_weight", || format!("must be from 0 to 1, not {share}"))?;
+    require(options.objective != Objective::Accuracy, "prior_weight", || {
+        "the objective `accuracy` learns what the prior is worth; choose another, or leave this out".into()
+    })?;
+    require(share == 0.0 || !knowledge.prior.is_empty(), "prior_weight", || "the job has no prior".into())
 }
 
 fn check_knowledge(shapes: [Shape; 2], knowledge: &Knowledge) -> Result<(), InvalidJob> {
@@ -185,14 +211,32 @@ fn check_knowledge(shapes: [Shape; 2], knowledge: &Knowledge) -> Result<(), Inva
             format!("there are {} labels for {} nodes", labels.len(), shapes[side].nodes)
         })?;
     }
-    if let Some([source, target]) = &knowledge.features {
-        check_features(source, shapes[0], FEATURES[0])?;
-        check_features(target, shapes[1], FEATURES[1])?;
-        require(source.width == target.width, FEATURES[1], || {
-            format!("a row has {} numbers, but a row of {} has {}", target.width, FEATURES[0], source.width)
+    for (side, features) in knowledge.features.iter().flatten().enumerate() {
+        let widths = knowledge.features.iter().flatten().map(|features| features.columns.len());
+        require(widths.clone().min() == widths.max(), FEATURES[1], || {
+            "the two tables have different numbers of columns".into()
+        })?;
+        for column in &features.columns {
+            require(column.values.len() == shapes[side].nodes, FEATURES[side], || {
+                format!(
+                    "the column {} has {} values for {} nodes",
+                    column.name,
+                    column.values.len(),
+                    shapes[side].nodes
+                )
+            })?;
+        }
+    }
+    check_matching(shapes, &knowledge.seeds, "seeds")?;
+    check_matching(shapes, &knowledge.start, "start")?;
+    for ((row, &(u, v)), [source, target]) in
+        (1u64..).zip(&knowledge.seeds).zip(knowledge.labels.iter().cycle())
+    {
+        require(Knowledge::labels_agree(source[u as usize], target[v as usize]), "seeds", || {
+            format!("row {row} pairs two nodes with different labels")
         })?;
     }
-    check_seeds(shapes, knowledge)
+    Ok(())
 }
 
 fn check_pair(
@@ -208,45 +252,20 @@ fn check_pair(
     })
 }
 
-fn check_seeds(shapes: [Shape; 2], knowledge: &Knowledge) -> Result<(), InvalidJob> {
-    if knowledge.seeds.is_empty() {
-        return Ok(());
-    }
-    let mut partners = shapes.map(|shape| vec![NO_NODE; shape.nodes]);
-    for (row, &(u, v)) in (1u64..).zip(&knowledge.seeds) {
-        check_pair(shapes, [u, v], "seeds", row)?;
+fn check_matching(
+    shapes: [Shape; 2],
+    pairs: &[(NodeId, NodeId)],
+    field: &'static str,
+) -> Result<(), InvalidJob> {
+    let mut partners = shapes.map(|shape| vec![NO_NODE; if pairs.is_empty() { 0 } else { shape.nodes }]);
+    for (row, &(u, v)) in (1u64..).zip(pairs) {
+        check_pair(shapes, [u, v], field, row)?;
         for (side, node, partner) in [(0, u, v), (1, v, u)] {
             let earlier = std::mem::replace(&mut partners[side][node as usize], partner);
-            require(earlier == NO_NODE || earlier == partner, "seeds", || {
-                format!("row {row} gives a {} node a second partner; seeds must be one-to-one", SIDES[side])
+            require(earlier == NO_NODE || earlier == partner, field, || {
+                format!("row {row} gives a {} node a second partner; {field} must be one-to-one", SIDES[side])
             })?;
         }
-        let agree = knowledge.labels.as_ref().is_none_or(|[source, target]| {
-            let labels = [source[u as usize], target[v as usize]];
-            labels[0] == labels[1] || labels.contains(&Knowledge::NO_LABEL)
-        });
-        require(agree, "seeds", || format!("row {row} pairs two nodes with different labels"))?;
-    }
-    Ok(())
-}
-
-fn check_features(features: &Features, shape: Shape, field: &'static str) -> Result<(), InvalidJob> {
-    let Features { width, nodes, values } = features;
-    require(*width > 0, field, || "a row needs at least one number".into())?;
-    require(nodes.len().checked_mul(*width) == Some(values.len()), field, || {
-        format!("{} numbers do not make {} rows of {width}", values.len(), nodes.len())
-    })?;
-    let mut seen = vec![false; shape.nodes];
-    for (row, (&node, numbers)) in (1u64..).zip(nodes.iter().zip(values.chunks(*width))) {
-        require((node as usize) < shape.nodes, field, || {
-            format!("row {row} names node {node}, which the graph lacks")
-        })?;
-        require(!std::mem::replace(&mut seen[node as usize], true), field, || {
-            format!("row {row} repeats a node")
-        })?;
-        require(numbers.iter().all(|number| number.is_finite()), field, || {
-            format!("row {row} has a number that is not finite")
-        })?;
     }
     Ok(())
 }

@@ -97,6 +97,8 @@ pub enum Doubt {
     Symmetric,
     /// The graphs differ too much for most matches to be sure.
     Noisy,
+    /// Another alignment is much likelier than the one that the chosen method or objective gave.
+    Outscored,
     /// The time limit ended the job before the result was checked.
     Unchecked,
 }

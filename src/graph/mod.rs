@@ -6,7 +6,6 @@ mod builder;
 #[doc(hidden)]
 pub mod codec;
 mod edge_list;
-mod features;
 mod names;
 mod shares;
 #[cfg(test)]
@@ -18,7 +17,6 @@ pub use attributes::{Attribute, Attributes, Texts, Values};
 pub use builder::{BuildError, BuiltGraph, GraphBuilder};
 pub use edge_list::Dropped;
 pub(crate) use edge_list::EdgeList;
-pub use features::Features;
 pub use names::Names;
 pub(crate) use shares::{map_shares, share_count};
 pub(crate) use typed::EdgeTypes;

@@ -66,7 +66,7 @@ impl Evidence {
         }
         seeds.extend(&equal);
         Ok(Self {
-            knowledge: Knowledge { seeds, start, prior, labels, features: features::for_engine(&features) },
+            knowledge: Knowledge { seeds, start, prior, labels, features: features.clone() },
             truth,
             features,
             label_names: label_names.unwrap_or_default(),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::warnings::listed;
-use crate::graph::{Attribute, Attributes, Features, NodeId, Values};
+use crate::graph::{Attribute, Attributes, NodeId, Values};
 
 /// Columns go by name where both tables have headers. The others go by position, if the tables are
 /// equally wide.
@@ -123,21 +123,6 @@ pub fn described_nodes(table: &Attributes) -> impl Iterator<Item = NodeId> {
     };
     let nodes = table.columns.first().map_or(0, |column| column.values.len());
     (0..nodes as NodeId).filter(move |&node| table.columns.iter().any(|column| has(&column.values, node)))
-}
-
-/// The columns of numbers, for the nodes that have them all.
-pub fn for_engine(features: &Option<[Attributes; 2]>) -> Option<[Features; 2]> {
-    let tables = features.as_ref()?.each_ref().map(|table| {
-        let columns: Vec<_> = (table.columns.iter())
-            .filter_map(
-                |column| if let Values::Numbers(numbers) = &column.values { Some(numbers) } else { None },
-            )
-            .collect();
-        let row = |node: NodeId| columns.iter().map(move |column| column[node as usize] as f32);
-        let nodes: Vec<_> = described_nodes(table).filter(|&node| row(node).all(f32::is_finite)).collect();
-        Features { width: columns.len(), values: nodes.iter().flat_map(|&node| row(node)).collect(), nodes }
-    });
-    (tables[0].width > 0).then_some(tables)
 }
 
 #[cfg(test)]

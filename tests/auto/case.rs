@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use iteralign::align::{Alignment, Knowledge, Options, Unobserved, align};
-use iteralign::graph::{Features, Graph, GraphBuilder, NodeId};
+use iteralign::graph::{Attribute, Attributes, Graph, GraphBuilder, NodeId, Values};
 
 use crate::generators::{Edges, node_count};
 
@@ -47,7 +47,22 @@ impl Case {
     }
 
     pub fn align_with(&self, knowledge: &Knowledge) -> Alignment {
-        align(&self.source, &self.target, &Options::default(), knowledge, &Unobserved).unwrap()
+        self.run(&Options::default(), knowledge)
+    }
+
+    pub fn run(&self, options: &Options, knowledge: &Knowledge) -> Alignment {
+        align(&self.source, &self.target, options, knowledge, &Unobserved).unwrap()
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (NodeId, NodeId)> {
+        (0..).zip(self.truth.iter().copied())
+    }
+
+    /// For each side, a value for each of its nodes, from the side and the node's number in the source.
+    pub fn by_node<T: Clone + Default>(&self, value: impl Fn(usize, usize) -> T) -> [Vec<T>; 2] {
+        let mut target = vec![T::default(); self.truth.len()];
+        self.pairs().for_each(|(u, v)| target[v as usize] = value(1, u as usize));
+        [(0..self.truth.len()).map(|node| value(0, node)).collect(), target]
     }
 
     pub fn accuracy(&self, alignment: &Alignment) -> f32 {
@@ -62,6 +77,22 @@ impl Case {
             "{what}: expected {expected}, got {}",
             self.accuracy(alignment)
         );
+        // In each third of the scale, the share that is right is about the confidence.
+        for bin in 0..3 {
+            let is_in_bin =
+                |pair: &(NodeId, NodeId)| (alignment.confidence[pair.0 as usize] * 2.999) as usize == bin;
+            let matches: Vec<_> = alignment.matches().filter(is_in_bin).collect();
+            let error = |&(u, v): &(NodeId, NodeId)| {
+                alignment.confidence[u as usize] - f32::from(self.truth[u as usize] == v)
+            };
+            let (excess, count) = (matches.iter().map(error).sum::<f32>(), matches.len() as f32);
+            let allowed = if bin == 2 { 0.07 } else { 0.2 } * count + 1.5 * count.sqrt();
+            assert!(excess <= allowed, "{what}: bin {bin} expects {excess} too many of {count}");
+        }
+        self.assert_seldom_sure_and_wrong(alignment, what);
+    }
+
+    pub fn assert_seldom_sure_and_wrong(&self, alignment: &Alignment, what: &str) {
         let sure: Vec<_> =
             alignment.matches().filter(|pair| alignment.confidence[pair.0 as usize] >= 0.9).collect();
         let wrong = sure.iter().filter(|pair| self.truth[pair.0 as usize] != pair.1).count();
@@ -73,11 +104,20 @@ impl Case {
     }
 
     pub fn features(&self, width: usize, value: impl Fn(usize, usize, usize) -> f32) -> Knowledge {
-        let table = |side: usize| Features {
-            width,
-            nodes: if side == 0 { (0..self.truth.len() as NodeId).collect() } else { self.truth.clone() },
-            values: (0..self.truth.len() * width).map(|at| value(side, at / width, at % width)).collect(),
-        };
-        Knowledge { features: Some([table(0), table(1)]), ..Knowledge::default() }
+        let column =
+            |column| self.by_node(|side, node| f64::from(value(side, node, column))).map(Values::Numbers);
+        features((0..width).map(column))
     }
+}
+
+/// The columns are named 0, 1 and so on.
+pub fn features(columns: impl IntoIterator<Item = [Values; 2]>) -> Knowledge {
+    let mut tables = <[Attributes; 2]>::default();
+    for (name, values) in columns.into_iter().enumerate() {
+        tables
+            .iter_mut()
+            .zip(values)
+            .for_each(|(table, values)| table.columns.push(Attribute::new(name.to_string(), values)));
+    }
+    Knowledge { features: Some(tables), ..Knowledge::default() }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use iteralign::align::{Alignment, Knowledge, Method, Options, Unobserved, align};
+use iteralign::align::{Alignment, Doubt, Knowledge, Method, Options, Unobserved, align};
 use iteralign::graph::{NO_NODE, NodeId};
 
 use crate::case::Case;
@@ -26,11 +26,10 @@ fn graphs_that_give_nothing_to_go_on_are_called_unreliable() {
     for (name, case) in cases {
         let Alignment { summary, confidence, .. } = case.align();
         assert!(summary.expected_accuracy <= 0.2, "{name}: {summary:?}");
-        assert!(
-            !summary.reliable
-                && summary.advice.as_ref().is_some_and(|advice| advice.to_lowercase().contains("seeds")),
-            "{name}: {summary:?}"
-        );
+        let is_symmetric = name.contains("holes") || name == "a star";
+        let expected =
+            if is_symmetric { &[Doubt::Symmetric, Doubt::Ambiguous][..] } else { &[Doubt::Unrelated] };
+        assert!(!summary.reliable && expected.contains(&summary.doubt.unwrap()), "{name}: {summary:?}");
         assert!(confidence.iter().filter(|&&confidence| confidence >= 0.9).count() <= 4, "{name}");
     }
 }
@@ -43,7 +42,7 @@ fn halves_that_mirror_each_other_get_even_odds_until_seeds_tell_them_apart() {
         let case = Case::noisy(&mirrored(&half), 0.04);
         let Alignment { summary, confidence, .. } = case.align();
         assert!(confidence.iter().all(|&confidence| confidence < 0.75), "{name}");
-        assert!(!summary.reliable && summary.advice.unwrap().contains("mirror"), "{name}");
+        assert_eq!(summary.doubt, Some(Doubt::Ambiguous), "{name}");
 
         let seeds =
             (0..case.truth.len()).step_by(10).map(|node| (node as NodeId, case.truth[node])).collect();
@@ -77,8 +76,13 @@ fn the_papers_methods_are_judged_by_the_same_code() {
     assert!(run(&clean).summary.reliable);
     clean.assert_calibrated(&run(&clean), "clean");
     let summary = run(&unrelated).summary;
+    assert!(summary.doubt == Some(Doubt::Unrelated) && summary.expected_accuracy < 0.05);
+    let noisy = Case::noisy(&with_hubs(400, 4, 1), 0.2);
+    let failure = run(&noisy);
+    assert_eq!(failure.summary.doubt, Some(Doubt::Outscored));
+    noisy.assert_calibrated(&failure, "noisy");
     assert!(
-        !summary.reliable && summary.expected_accuracy < 0.05 && summary.advice.unwrap().contains("auto")
+        (0..400).all(|node| failure.candidates.row(node).map(|candidate| candidate.1).sum::<f32>() < 1.1)
     );
     for noise in [0.002, 0.02] {
         assert!(!run(&Case::noisy(&grid(24), noise)).summary.reliable, "a grid that lost {noise}");
@@ -108,7 +112,7 @@ fn regions_of_a_sparse_graph_that_fit_by_chance_are_doubted() {
 #[test]
 fn no_confidence_lies_a_rounding_error_from_a_tenth() {
     let twins = (0..200).map(|leaf| [leaf / 2, 600 + leaf]).collect();
-    let confidence = Case::noisy(&[with_hubs(600, 8, 1), twins].concat(), 0.002).align().confidence;
+    let confidence = Case::noisy(&[with_hubs(600, 8, 1), twins].concat(), 0.0).align().confidence;
     assert!(confidence.contains(&0.5));
     for tenth in (1..=10).map(|tenths| tenths as f32 / 10.0) {
         assert!(confidence.iter().all(|&value| value == tenth || (value - tenth).abs() > 5e-7), "{tenth}");

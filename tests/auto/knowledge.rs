@@ -1,10 +1,10 @@
 //! Seeds, priors, labels, features, direction and weights.
 
 use fastrand::Rng;
-use iteralign::align::{Knowledge, Options, Unobserved, align};
-use iteralign::graph::{Features, NodeId};
+use iteralign::align::{Knowledge, Objective, Options, Unobserved, align};
+use iteralign::graph::{NodeId, Values};
 
-use crate::case::{Case, graph};
+use crate::case::{Case, features, graph};
 use crate::generators::*;
 
 #[test]
@@ -96,10 +96,8 @@ fn random_tiny_jobs_with_any_knowledge_obey_their_constraints() {
             let weights = weighted.then(|| edges.iter().map(|_| rng.f32() - 0.2).collect());
             graph(nodes as usize, edges, weights, directed)
         });
-        let features = |nodes: u32| Features {
-            width: 2,
-            nodes: (1..nodes).collect(),
-            values: (2..2 * nodes).map(|at| (at % 3) as f32).collect(),
+        let column = |nodes: u32| {
+            Values::Numbers((0..nodes).map(|node| [f64::NAN, 1.0, 2.0][node as usize % 3]).collect())
         };
         let knowledge = Knowledge {
             seeds: if rng.bool() { vec![(0, 0)] } else { Vec::new() },
@@ -107,10 +105,14 @@ fn random_tiny_jobs_with_any_knowledge_obey_their_constraints() {
                 .map(|_| (rng.u32(..sizes[0]), rng.u32(..sizes[1]), rng.f32()))
                 .collect(),
             labels: rng.bool().then(|| sizes.map(|nodes| (0..nodes).map(|node| node % 2).collect())),
-            features: rng.bool().then(|| sizes.map(features)),
+            features: features([sizes.map(column)]).features.filter(|_| rng.bool()),
             ..Knowledge::default()
         };
-        let alignment = align(&source, &target, &Options::default(), &knowledge, &Unobserved).unwrap();
+        let objective = [Objective::Accuracy, Objective::S3, Objective::WeightOverlap]
+            [(seed as usize % 20).saturating_sub(17)];
+        let alignment =
+            align(&source, &target, &Options { objective, ..Options::default() }, &knowledge, &Unobserved)
+                .unwrap();
         let mut targets: Vec<_> = alignment.matches().map(|pair| pair.1).collect();
         targets.sort_unstable();
         assert!(targets.windows(2).all(|pair| pair[0] < pair[1]), "seed {seed}");
@@ -128,4 +130,73 @@ fn random_tiny_jobs_with_any_knowledge_obey_their_constraints() {
             "seed {seed}"
         );
     }
+}
+
+#[test]
+fn a_blank_label_forbids_nothing() {
+    let case = Case::noisy(&with_hubs(600, 2, 1), 0.1);
+    let label = |side, node| {
+        if side == 1 && node % 10 == 0 { Knowledge::NO_LABEL } else { (draw((0, node, 0)) * 8.0) as u32 }
+    };
+    let labelled = case.align_with(&Knowledge { labels: Some(case.by_node(label)), ..Knowledge::default() });
+    assert!(case.accuracy(&labelled) > case.accuracy(&case.align()));
+}
+
+#[test]
+fn a_label_for_each_node_gives_a_sure_result_under_any_noise() {
+    let case = Case::noisy(&uniform(1500, 2500, 1), 0.4);
+    let labels = Some(case.by_node(|_, node| node as u32));
+    let alignment = case.align_with(&Knowledge { labels, ..Knowledge::default() });
+    assert!(
+        case.accuracy(&alignment) == 1.0
+            && alignment.summary.reliable
+            && alignment.summary.expected_accuracy > 0.85
+    );
+}
+
+#[test]
+fn a_good_prior_gives_a_sure_result_at_any_size() {
+    for side in [30, 145] {
+        let case = Case::noisy(&grid(side), 0.03);
+        let prior = case.pairs().map(|(u, v)| (u, if u % 10 == 0 { u } else { v }, 1.0)).collect();
+        let alignment = case.align_with(&Knowledge { prior, ..Knowledge::default() });
+        assert!(case.accuracy(&alignment) > 0.99 && alignment.summary.expected_accuracy > 0.95, "{side}");
+    }
+}
+
+#[test]
+fn an_exact_weighted_copy_aligns_at_any_size() {
+    for edges in [grid(20), grid(135)] {
+        let weights = Some((0..edges.len()).map(|edge| draw((0, edge, 0))).collect::<Vec<_>>());
+        let case = Case::with_arcs([(edges.clone(), weights.clone()), (edges, weights)], false);
+        assert_eq!(case.accuracy(&case.align()), 1.0);
+    }
+}
+
+#[test]
+fn seeds_carry_along_a_path() {
+    let [source, target] = [1000, 1300].map(|nodes| graph(nodes, path(nodes as u32), None, false));
+    let knowledge = Knowledge { seeds: (0..10).map(|node| (node, node)).collect(), ..Knowledge::default() };
+    let alignment = align(&source, &target, &Options::default(), &knowledge, &Unobserved).unwrap();
+    assert!(alignment.partner.iter().copied().eq(0..1000) && alignment.summary.reliable);
+}
+
+#[test]
+fn text_with_typos_and_gaps_starts_graphs_that_structure_cannot() {
+    let case = Case::noisy(&uniform(5000, 12_000, 1), 0.4);
+    let name = |side: usize, node: usize| {
+        let letter = |at: usize| {
+            char::from(b'a' + (26.0 * draw((usize::from(side == 1 && at == node % 12), node, at))) as u8)
+        };
+        if node % 9 == side { String::new() } else { (0..12).map(letter).collect() }
+    };
+    let junk = |side: usize, node: usize| ((5.0 * draw((2 + side, node, 0))) as u8).to_string();
+    let columns = [case.by_node(name), case.by_node(junk)]
+        .map(|column| column.map(|texts| Values::Texts(texts.iter().collect())));
+    let alignment = case.align_with(&features(columns));
+    assert!(case.accuracy(&alignment) > 0.85 && alignment.summary.reliable, "{}", case.accuracy(&alignment));
+    case.assert_seldom_sure_and_wrong(&alignment, "text");
+    let worths: Vec<_> =
+        alignment.summary.evidence.iter().map(|worth| (worth.name.as_str(), worth.bits_per_match)).collect();
+    assert!(matches!(worths[..], [("feature:0", 8.0..), ("feature:1", 0.0)]), "{worths:?}");
 }

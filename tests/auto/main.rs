@@ -2,7 +2,10 @@
 
 mod case;
 mod confidence;
+mod doubt;
 mod generators;
 mod knowledge;
+mod objectives;
 mod running;
 mod shapes;
+mod types;

@@ -3,30 +3,68 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use iteralign::align::{Error, Iteration, Knowledge, Observer, Options, Unobserved, align};
-use iteralign::graph::{Graph, NO_NODE};
+use iteralign::align::{Doubt, Error, Iteration, Knowledge, Observer, Options, Unobserved, align};
+use iteralign::graph::NO_NODE;
 
-use crate::case::Case;
+use crate::case::{Case, graph};
 use crate::generators::*;
 
 #[test]
-fn threads_and_line_order_change_nothing_and_equal_names_break_no_ties() {
+fn threads_change_nothing_and_equal_names_break_no_ties() {
     let edges = [with_hubs(1500, 2, 1), mesh(300, 1)].concat();
-    for case in [Case::noisy(&edges, 0.1), Case::noisy(&mirrored(&small_world(1500, 1)), 0.03)] {
+    let described = Case::noisy(&uniform(3000, 6000, 1), 0.3);
+    let mut knowledge = described
+        .features(2, |side, node, column| draw((0, node, column)) + 0.05 * draw((1 + side, node, column)));
+    knowledge.seeds = described.pairs().step_by(50).collect();
+    let plain = [Case::noisy(&edges, 0.1), Case::noisy(&mirrored(&small_world(1500, 1)), 0.03)]
+        .map(|case| (case, Knowledge::default()));
+    for (case, knowledge) in plain.into_iter().chain([(described, knowledge)]) {
         let on_threads = |threads| {
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| case.align())
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap()
+                .install(|| case.align_with(&knowledge))
         };
         assert!(on_threads(1) == on_threads(3));
     }
 
-    let names: Vec<(String, String)> =
-        star(400).iter().map(|edge| (edge[0].to_string(), edge[1].to_string())).collect();
-    let [forwards, backwards] =
-        [Graph::from_pairs(names.clone()), Graph::from_pairs(names.into_iter().rev().map(|(a, b)| (b, a)))];
-    let run =
-        |source| align(source, &forwards, &Options::default(), &Knowledge::default(), &Unobserved).unwrap();
-    assert!(run(&forwards) == run(&backwards));
-    assert!(run(&forwards).matches().filter(|(source, target)| source == target).count() < 10);
+    let star = graph(401, star(400), None, false);
+    let alignment = align(&star, &star, &Options::default(), &Knowledge::default(), &Unobserved).unwrap();
+    assert!(alignment.matches().filter(|(source, target)| source == target).count() < 10);
+}
+
+#[test]
+fn renaming_nodes_changes_only_ties_and_swapping_the_graphs_changes_little() {
+    for (seed, edges) in
+        [with_hubs(700, 4, 1), uniform(500, 2500, 2), small_world(600, 3)].into_iter().enumerate()
+    {
+        let thinned = |side| {
+            edges
+                .iter()
+                .zip(0..)
+                .filter(|edge| draw((side, edge.1, seed)) > 0.04)
+                .map(|edge| *edge.0)
+                .collect::<Edges>()
+        };
+        let (last, case) = (node_count(&edges) as u32 - 1, Case::new(thinned(0), thinned(1)));
+        let run = |source, target| {
+            align(source, target, &Options::default(), &Knowledge::default(), &Unobserved).unwrap()
+        };
+        let renamed = graph(
+            last as usize + 1,
+            thinned(0).iter().map(|edge| edge.map(|end| last - end)).collect(),
+            None,
+            false,
+        );
+        let (plain, renamed, swapped) =
+            (case.align(), run(&renamed, &case.target), run(&case.target, &case.source));
+        let sure: Vec<_> = plain.matches().filter(|pair| plain.confidence[pair.0 as usize] > 0.95).collect();
+        assert!(10 * sure.len() > 9 * last as usize);
+        assert!(sure.iter().all(|&(u, v)| renamed.partner[(last - u) as usize] == v));
+        assert!(100 * sure.iter().filter(|&&(u, v)| swapped.partner[v as usize] != u).count() < sure.len());
+        assert!((plain.summary.expected_accuracy - swapped.summary.expected_accuracy).abs() < 0.02);
+    }
 }
 
 #[derive(Default)]
@@ -90,5 +128,9 @@ fn a_time_limit_gives_the_best_so_far_and_says_so() {
     assert!(
         alignment.summary.time_limit_reached && right >= 50 && 10 * right >= 8 * alignment.matches().count(),
         "{right} right"
+    );
+    assert!(
+        alignment.summary.doubt == Some(Doubt::Unchecked)
+            && alignment.confidence.iter().all(|&value| value <= 0.5)
     );
 }

@@ -98,11 +98,15 @@ fn exact_copies_of_regular_graphs_with_no_symmetry_are_matched_for_sure() {
 }
 
 #[test]
+#[ignore = "needs the real graphs in ITERALIGN_TEST_DATA"]
 fn exact_copies_of_real_graphs_conserve_every_edge() {
-    let Some(folder) = std::env::var_os("ITERALIGN_TEST_DATA").map(std::path::PathBuf::from) else { return };
+    let folder = std::path::PathBuf::from(
+        std::env::var_os("ITERALIGN_TEST_DATA").expect("ITERALIGN_TEST_DATA names the data's folder"),
+    );
     let list = |name: &str| std::fs::read_dir(folder.join(name)).unwrap().map(|entry| entry.unwrap().path());
     let files: Vec<_> = list("graphs")
         .chain(list("pairs").flat_map(|pair| ["source.edges", "target.edges"].map(|name| pair.join(name))))
+        .filter(|file| file.is_file())
         .collect();
     assert!(!files.is_empty());
     for file in files {
@@ -129,6 +133,7 @@ fn small_and_lopsided_graphs_get_a_sensible_alignment_in_either_order() {
         (path(6), path(8), 5),
         (path(12), path(15), 11),
         (path(100), path(130), 99),
+        (path(1000), path(1300), 999),
         (star(30), star(40), 30),
         (star(9000), star(10_000), 9000),
         (clique(5), clique(6), 10),

@@ -6,6 +6,7 @@
 mod dense;
 mod sparse;
 
+use super::problem::components::root;
 use crate::graph::{NO_NODE, NodeId};
 
 /// A problem in compressed sparse rows. Costs are finite, and may be negative.
@@ -75,13 +76,6 @@ impl Costs {
 
     /// Sorted `(group, row)` pairs, where rows that compete, directly or through others, share a group.
     fn rows_by_group(&self, stop: &impl Fn() -> bool) -> Vec<(NodeId, NodeId)> {
-        fn root(parent: &mut [NodeId], mut column: NodeId) -> NodeId {
-            while parent[column as usize] != column {
-                parent[column as usize] = parent[parent[column as usize] as usize];
-                column = parent[column as usize];
-            }
-            column
-        }
         let mut parent: Vec<_> = (0..self.columns as NodeId).collect();
         let rows = 0..self.rows() as NodeId;
         for row in rows.clone().take_while(|row| row % 256 != 0 || !stop()) {
@@ -165,7 +159,12 @@ mod tests {
             let costs = random_problem(&mut fastrand::Rng::with_seed(seed));
             let polls = std::cell::Cell::new(0);
             let column_of = costs.solve(|| polls.replace(polls.get() + 1) > 2);
-            assert!(total(&costs, &column_of) >= least_total(&costs) - 1e-6);
+            let mut taken: Vec<_> = column_of.iter().filter(|&&column| column != NO_NODE).collect();
+            taken.sort_unstable();
+            assert!(
+                column_of.len() == costs.rows() && taken.windows(2).all(|pair| pair[0] < pair[1]),
+                "seed {seed}"
+            );
         }
     }
 

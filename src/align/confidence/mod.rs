@@ -1,108 +1,178 @@
-//! The probability that each match is right, for every method.
+//! The probability that each match is right. By the chain rule it is that of four things together:
 //!
-//! The sampler knows the small changes that would do about as well. Interchangeable nodes pool
-//! their chances. Separate attempts show the large changes, and the evidence as a whole says
-//! whether the graphs are related at all.
+//! 1. The graphs correspond, as a whole and around this node ([`significance`], and the search's decoy).
+//! 2. No large change fits as well ([`alternatives`] and [`consensus`]).
+//! 3. No small change does ([`marginals`] and [`classes`]).
+//! 4. The node has a partner at all.
 
-mod doubt;
-mod islands;
-mod regions;
-mod rivals;
-mod twins;
-mod whole;
+pub mod alternatives;
+mod classes;
+mod consensus;
+pub mod marginals;
+pub mod questions;
+mod seeds;
+mod significance;
+pub mod verdict;
 
-pub use doubt::Doubt;
-pub use rivals::Rival;
+pub use seeds::TestedSeed;
 
-use super::colours::Partition;
-use super::model::{Model, Overlap, conserved_edges};
-use super::pairing::Pairing;
-use super::posterior::odds::Odds;
-use super::run::Run;
-use rivals::{Votes, recovery_rate};
-
-/// A reliable result has at least this evidence for each match, and this over the root of the nodes more.
-/// Copies of a tree have about none.
-const LEAST_EVIDENCE: f32 = -0.6;
-const EVIDENCE_SCATTER: f32 = 2.2;
-/// A reliable result has at least this mean confidence, and this trust in the whole.
-const LEAST_CONFIDENCE: f64 = 0.3;
-const LEAST_TRUST: f32 = 0.5;
-/// The most mean confidence of a matching that does not beat chance: by far, and only just.
-const INSIGNIFICANT_CONFIDENCE: [f32; 2] = [0.2, 0.4];
-/// The votes that a pair has before any second attempt finds it too.
-const OWN_SUPPORT: f32 = 0.4;
-/// The doubt in a pair that conserves none of its edges, whatever the model says. It falls with the square of the share.
-const MODEL_DOUBT: f32 = 0.5;
-/// A result is unreliable if most of it has mirror images with higher odds than this.
-const MOST_MIRROR_ODDS: f32 = 0.3;
-/// Confidence has six decimals, so that rounding errors do not decide which side of a filter a half falls on.
-const STEPS: f32 = 1e6;
-
-/// A method's matches, and what is known around them.
-#[derive(Clone, Copy)]
-pub struct Matching<'a> {
-    pub model: &'a Model<'a>,
-    pub classes: &'a [Partition; 2],
-    pub pairing: &'a Pairing,
-    pub odds: &'a Odds,
-}
+use super::Doubt;
+use super::budget::Budget;
+use super::params::P;
+use super::problem::colours::Partition;
+use super::problem::{Distinctions, Matching};
+use super::refine::finders::Finders;
+use super::search::{Outcome, Scored};
+use crate::graph::NodeId;
+use alternatives::Alternatives;
+use consensus::Consensus;
+use marginals::Marginals;
 
 pub struct Assessment {
+    /// For each source node.
     pub confidence: Vec<f32>,
+    /// The mean confidence of the matches, with each seed counted only as far as the graphs bear it out.
+    pub expected_accuracy: f64,
+    /// The classes of interchangeable nodes, if they are coarser than the problem's because some evidence proved worthless.
+    pub classes: Option<[Partition; 2]>,
+    pub alternatives: Alternatives,
+    pub seeds: Vec<TestedSeed>,
     /// Why the result cannot be relied on.
     pub doubt: Option<Doubt>,
 }
 
-pub fn assess(matching: &Matching, rivals: &[Rival], run: &Run) -> Assessment {
-    let Matching { model, classes, pairing, odds } = *matching;
+/// `challenge` is what [`super::search::Search::challenge`] gave.
+pub fn assess(
+    outcome: &Outcome,
+    marginals: &Marginals,
+    challenge: Option<(Vec<Matching>, f32)>,
+    finders: &Finders,
+    budget: &Budget,
+) -> Assessment {
+    let best @ Scored { model, matching, evidence, .. } = &outcome.best;
     let problem = model.problem;
-    let overlaps = model.overlaps(pairing);
-    let evidence = model.evidence(pairing, &overlaps);
-    let local = twins::local_odds(classes, pairing, odds);
-    let votes = Votes::count(matching, rivals, run);
-    let (mirrored, recovery) = (votes.usually_mirrored(pairing), recovery_rate(rivals));
-    // Withheld seeds measure the accuracy directly, and exact copies need no proof.
-    let is_proven = recovery.is_some() || problem.edges() == [conserved_edges(&overlaps); 2];
-    let whole = if is_proven { 1.0 } else { whole::trust(problem, evidence, &local, &votes, rivals) };
+    let distinctions = model.distinctions();
+    let coarser = (!outcome.is_exact && distinctions != Distinctions::all(problem))
+        .then(|| problem.classes_by(&distinctions, budget));
+    let classes = coarser.as_ref().unwrap_or(&problem.classes);
+    let local = classes::pooled(classes, matching, marginals);
+    let consensus = Consensus::new(best, classes, &outcome.attempts, (marginals, &local), budget);
+    let is_checked = challenge.is_some();
+    let (images, unexamined) = challenge.unwrap_or((Vec::new(), 0.5));
+    let alternatives = Alternatives::new(best, &images);
+    let seeds = seeds::tested(best, finders, budget);
 
-    let confidence_of = |node: usize| {
-        let Overlap { conserved, anchored, .. } = overlaps[node];
-        let differing = 1.0 - (conserved as f32 + 1.0) / (anchored[0].min(anchored[1]) as f32 + 1.0);
-        // The attempt that found a pair is no witness for it. The votes already hold half of the doubt in the whole.
-        let support = (votes.agreed[node] - 1.0).max(0.0) + OWN_SUPPORT;
-        local[node] * (1.0 - MODEL_DOUBT * differing * differing) * whole.sqrt() * support
-            / (support + votes.against[node])
-            / (1.0 + votes.mirrored[node].max(mirrored))
+    let pairs = evidence.pairs as f32;
+    // Restarts all read the same tables, so they are witnesses only for what the edges show.
+    let confirmed = consensus.confirmation.unwrap_or(0.0)
+        * significance::of_set(evidence.of_edges_alone() + P.search_shortfall / 2.0, pairs);
+    let beyond_decoy = if outcome.beats_decoy { 1.0 } else { 0.0f32 };
+    let overcount = outcome.table_overcount.min(evidence.per_match() - evidence.of_edges_alone()).max(0.0);
+    // A fit that restarts did not find again needs more evidence.
+    let overcount = overcount + (1.0 - consensus.confirmation.unwrap_or(1.0)) * P.proven_evidence / 2.0;
+    let [related, related_given_seeds] = [evidence.per_match(), evidence.given_seeds()].map(|per_match| {
+        if outcome.is_exact {
+            1.0
+        } else {
+            confirmed.max(beyond_decoy * significance::of_set(per_match - overcount, pairs))
+        }
+    });
+    // Seeds that only hold if they are taken on trust may be knowledge or guesses.
+    let whole = (related + related_given_seeds) / 2.0;
+    let regions = if outcome.is_exact { vec![1.0; local.len()] } else { significance::of_regions(best) };
+    let unmoved = |node: usize| {
+        if alternatives.odds[node] > 0.0 { 1.0 / (1.0 + alternatives.odds[node]) } else { 1.0 - unexamined }
     };
-    let mut confidence: Vec<f32> = (0..local.len()).map(confidence_of).collect();
-    islands::doubt_chance_fits(model, pairing, &overlaps, &mut confidence);
-    if !is_proven {
-        regions::doubt_weak_regions(model, pairing, &overlaps, evidence, &mut confidence);
-    }
     let found: Vec<usize> =
-        pairing.pairs().filter(|pair| !problem.is_seed(pair.0)).map(|pair| pair.0 as usize).collect();
-    let shortfall =
-        LEAST_EVIDENCE + EVIDENCE_SCATTER / (problem.fewest_nodes() as f32).sqrt() - evidence.per_match;
-    let is_significant = is_proven || shortfall < 0.0;
-    let [least, most] = INSIGNIFICANT_CONFIDENCE;
-    if let Some(most) = recovery.or((!is_significant).then_some((most - shortfall).max(least))) {
-        whole::cap_mean(&found, &mut confidence, most);
+        matching.pairs().filter(|pair| !problem.is_seed(pair.0)).map(|pair| pair.0 as usize).collect();
+    let mut confidence = vec![0.0; local.len()];
+    for &node in &found {
+        let partnered = if outcome.is_exact { 1.0 } else { has_partner(best, node as NodeId) };
+        confidence[node] =
+            whole.min(regions[node]) * unmoved(node).min(consensus.support[node]) * local[node] * partnered;
     }
-    problem.seeds.pairs().for_each(|(source, _)| confidence[source as usize] = 1.0);
-    twins::share_among_twins(&classes[0], pairing, &mut confidence);
-    confidence.iter_mut().for_each(|value| *value = (*value * STEPS).round() / STEPS);
+    consensus.recovery.into_iter().for_each(|most| cap_mean(&found, &mut confidence, most));
+    if let Some([orbits, _]) = problem.orbits.get() {
+        // Copies of one graph are related, whatever else differs between them.
+        let mut sizes = vec![0u32; confidence.len()];
+        orbits.iter().for_each(|&orbit| sizes[orbit as usize] += 1);
+        let floor = |node: usize| 1.0 / sizes[orbits[node] as usize] as f32;
+        found.iter().for_each(|&node| confidence[node] = confidence[node].max(floor(node)));
+    }
+    seeds.iter().for_each(|seed| confidence[seed.source as usize] = seed.probability * whole);
+    classes::share_within(&classes[0], matching, &mut confidence);
+    // Six decimals, so that rounding errors do not decide which side of a filter a half falls on.
+    confidence.iter_mut().for_each(|value| *value = (*value * 1e6).round() / 1e6);
 
-    let mean =
-        |values: &[f32]| found.iter().map(|&node| f64::from(values[node])).sum::<f64>() / found.len() as f64;
+    let sum = |value: &dyn Fn(usize) -> f32| found.iter().map(|&node| f64::from(value(node))).sum::<f64>();
+    let mean = |value: &dyn Fn(usize) -> f32| (sum(value) / found.len() as f64) as f32;
+    let of_seeds =
+        |value: &dyn Fn(&TestedSeed) -> f32| seeds.iter().map(|seed| f64::from(value(seed))).sum::<f64>();
+    let borne_out =
+        of_seeds(&|seed| seed.borne_out.min(seed.probability) * related.min(regions[seed.source as usize]));
+    let share_on_merit = f64::from(related / whole.max(f32::MIN_POSITIVE));
+    let total =
+        sum(&|node| confidence[node]) * if seeds.is_empty() { 1.0 } else { share_on_merit } + borne_out;
+    let expected_accuracy = total / evidence.pairs.max(1.0);
+    let is_sure = expected_accuracy >= f64::from(P.least_confidence);
     let doubt = match () {
-        () if found.is_empty() && !problem.has_seeds() => Some(Doubt::Unrelated),
-        () if found.is_empty() => (2 * pairing.len() < problem.fewest_nodes()).then_some(Doubt::Noisy),
-        () if !is_significant => Some(Doubt::Unrelated),
-        () if mirrored > MOST_MIRROR_ODDS => Some(Doubt::Mirrored),
-        () if mean(&confidence) >= LEAST_CONFIDENCE && whole >= LEAST_TRUST => None,
-        () if mean(&local) < LEAST_CONFIDENCE || evidence.needs_confirming => Some(Doubt::Symmetric),
+        () if !is_checked => Some(Doubt::Unchecked),
+        () if of_seeds(&|seed| seed.probability) < 0.5 * seeds.len() as f64 => Some(Doubt::SeedsContradicted),
+        () if seeds.len() >= P.enough_witnesses && related_given_seeds < 0.5 && found.len() < seeds.len() => {
+            Some(Doubt::SeedsContradicted)
+        }
+        () if mean(&unmoved) < P.least_unmoved
+            && significance::of_set(evidence.per_match() - overcount, pairs) > P.sure =>
+        {
+            Some(Doubt::Ambiguous)
+        }
+        () if is_sure && (related > 0.5 || problem.orbits.get().is_some()) => None,
+        () if outcome.is_exact
+            || (related < 0.5 && beyond_decoy < 0.5 && evidence.of_edges_alone() > P.proven_evidence) =>
+        {
+            Some(Doubt::Symmetric)
+        }
+        () if related < P.sure => Some(Doubt::Unrelated),
+        () if mean(&|node| local[node]) < P.least_confidence && model.best_survival() > P.proven_cover => {
+            Some(Doubt::Symmetric)
+        }
         () => Some(Doubt::Noisy),
     };
-    Assessment { confidence, doubt }
+    Assessment { confidence, expected_accuracy, classes: coarser, alternatives, seeds, doubt }
+}
+
+/// The probability that a match is no accident between two nodes that were left over.
+fn has_partner(best: &Scored, source: NodeId) -> f32 {
+    let (model, overlap) = (&best.model, best.overlaps[source as usize]);
+    let Some(target) = best.matching.target(source) else { return 0.0 };
+    // The more nodes lack a partner, the likelier it is that a pair whose edges differ are only alike.
+    let differing = 1.0
+        - (overlap.conserved as f32 + 1.0)
+            / (overlap.anchored.map(|edges| edges as f32 + 1.0).iter().product::<f32>()).sqrt();
+    let unpartnered =
+        |side: usize| 1.0 - best.evidence.among[side] as f32 / model.problem.edges()[side].max(1) as f32;
+    let impostor = differing
+        * (P.model_doubt * differing).max(P.impostor_doubt * unpartnered(0).max(unpartnered(1)).min(0.5));
+    // Most nodes lose edges at the fitted rate. The noisier the graphs, the more lose nearly all of them.
+    let lost = |side: usize| (overlap.anchored[side] - overlap.conserved) as f32;
+    let usual = overlap.score(model.full_loss) + model.unary(source, target);
+    let refund: f32 = (0..2).map(|side| lost(side) * (model.full_loss[side] - P.unusual_loss).max(0.0)).sum();
+    let log_odds = usual + (refund + (1.0 - model.best_survival()).ln()).max(0.0);
+    (1.0 - impostor * (-model.node_log_ratio(source, target).max(0.0) / 3.0).exp())
+        .min(1.0 / (1.0 + (-P.partner_weight * log_odds).exp()))
+}
+
+/// Lowers all odds by one factor, until the mean confidence of `nodes` is at most `most`.
+fn cap_mean(nodes: &[usize], confidence: &mut [f32], most: f32) {
+    let lowered = |value: f32, factor: f32| value * factor / (value * factor + 1.0 - value * 0.99);
+    let mean = |factor: f32| {
+        nodes.iter().map(|&node| f64::from(lowered(confidence[node], factor))).sum::<f64>()
+            / nodes.len() as f64
+    };
+    let factor =
+        (0..60).map(|step| 0.85f32.powi(step)).find(|&factor| mean(factor) <= f64::from(most)).unwrap_or(0.0);
+    nodes
+        .iter()
+        .filter(|_| factor < 1.0)
+        .for_each(|&node| confidence[node] = lowered(confidence[node], factor));
 }

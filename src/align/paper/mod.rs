@@ -4,7 +4,6 @@
 //! IterAlign: Wang, Feng, Huang, Guo and Liu, arXiv 2506.17640. Work is split among threads only where
 //! the parts are independent, so the result is the same for any number of them.
 
-mod candidates;
 mod diffusion;
 mod distances;
 mod fast;
@@ -18,10 +17,11 @@ mod signatures;
 
 pub(super) use settings::{cost, settings};
 
-use super::run::Run;
-use super::side::Side;
-use super::{Candidates, Error, Method, PaperSettings};
-use crate::graph::{Adjacency, NO_NODE, NodeId};
+use super::budget::Budget;
+use super::problem::{Matching, Problem};
+use super::progress::Reporter;
+use super::{Error, Method, PaperSettings};
+use crate::graph::{Adjacency, NodeId};
 use diffusion::{Operator, Panels};
 use distances::Distances;
 use features::Features;
@@ -31,40 +31,35 @@ type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 
 type Pairs = Vec<(NodeId, NodeId)>;
 
-/// Leaves the matches in `run`, and returns the ranked candidates.
 pub(super) fn align(
-    sides: [&Side; 2],
+    problem: &Problem,
     method: Method,
     settings: &PaperSettings,
-    seeds: &[(NodeId, NodeId)],
-    run: &mut Run,
-) -> Result<Candidates, Error> {
-    let graphs = sides.map(|side| &side.adjacency);
-    run.enter("seed");
-    let mut search = Search::new(graphs, method, settings);
-    let mut next = match seeds {
-        [] => search.first_anchors(&|| run.must_stop()),
-        _ => Some(seeds.to_vec()),
-    }
-    .map(|anchors| ("seed", anchors));
+    budget: &Budget,
+    reporter: &mut dyn Reporter,
+) -> Result<Matching, Error> {
+    reporter.enter("seed");
+    let mut search = Search::new(problem.sides.map(|side| &side.adjacency), method, settings);
+    let stop = || budget.must_stop();
+    let first = if problem.seeds.is_empty() {
+        search.first_anchors(&stop)
+    } else {
+        Some(problem.seeds.pairs().collect())
+    };
+    let mut next = first.map(|anchors| ("seed", anchors));
     while let Some((phase, anchors)) = next {
         search.accept(&anchors);
-        run.record(phase, &search.partners[0])?;
+        reporter.record(phase, &search.matching);
         if search.is_done() {
             break;
         }
-        next = search.next_anchors(&anchors, &|| run.must_stop());
+        next = search.next_anchors(&anchors, &stop);
     }
     if !search.is_done() {
-        run.check()?;
-        run.time_limit_reached = true;
-        let anchors = search.best_guesses(&|| run.cancelled());
-        search.accept(&anchors);
-        run.record("match", &search.partners[0])?;
+        budget.check()?;
+        search.accept(&search.best_guesses(&|| budget.cancelled()));
     }
-    drop(search);
-    let candidates = candidates::rank(graphs, &run.partner, &|| run.cancelled());
-    run.check().map(|()| candidates)
+    budget.check().map(|()| search.matching)
 }
 
 /// Arrays of two hold the source's part, then the target's.
@@ -74,7 +69,7 @@ struct Search<'a> {
     settings: &'a PaperSettings,
     operators: [Operator; 2],
     panels: [Vec<Panels>; 2],
-    partners: [Vec<NodeId>; 2],
+    matching: Matching,
     /// Made after the first anchors, so that it never shares memory with the signatures' matrix.
     distances: Option<Distances>,
 }
@@ -87,13 +82,13 @@ impl<'a> Search<'a> {
             settings,
             operators: graphs.map(|graph| Operator::new(graph, settings)),
             panels: Default::default(),
-            partners: graphs.map(|graph| vec![NO_NODE; graph.node_count()]),
+            matching: Matching::new(graphs.map(Adjacency::node_count), []),
             distances: None,
         }
     }
 
     fn is_done(&self) -> bool {
-        self.partners.iter().any(|partners| !partners.contains(&NO_NODE))
+        (0..2).any(|side| self.matching.free(side).next().is_none())
     }
 
     fn first_anchors(&self, stop: Stop) -> Option<Pairs> {
@@ -106,10 +101,8 @@ impl<'a> Search<'a> {
 
     /// Adds the heat of the `latest` anchors to the distances, and names the phase and pairs that follow.
     fn next_anchors(&mut self, latest: &[(NodeId, NodeId)], stop: Stop) -> Option<(&'static str, Pairs)> {
-        let Self { graphs, settings, operators, panels: [source_panels, target_panels], partners, .. } = self;
-        let free = |side: usize| {
-            graphs[side].nodes().filter(|&node| partners[side][node as usize] == NO_NODE).collect()
-        };
+        let Self { graphs, settings, operators, panels: [source_panels, target_panels], matching, .. } = self;
+        let free = |side: usize| matching.free(side).collect();
         let distances = self.distances.get_or_insert_with(|| Distances::new([0, 1].map(free)));
         // Seeds and restarts can bring any number of anchors at once.
         for batch in latest.chunks(settings.batch.max(settings.first_batch) as usize) {
@@ -135,12 +128,9 @@ impl<'a> Search<'a> {
     }
 
     fn accept(&mut self, anchors: &[(NodeId, NodeId)]) {
-        for &(u, v) in anchors {
-            self.partners[0][u as usize] = v;
-            self.partners[1][v as usize] = u;
-        }
+        anchors.iter().for_each(|&(source, target)| _ = self.matching.join_if_free(source, target));
         if let Some(distances) = &mut self.distances {
-            distances.remove(|side, node| self.partners[side][node as usize] != NO_NODE);
+            distances.remove(|side, node| self.matching.is_matched(side, node));
         }
     }
 }

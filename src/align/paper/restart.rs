@@ -11,7 +11,7 @@ use super::lanes::{LANES, Line, least_with, numbers, numbers_mut};
 use super::settings::batch_for;
 use super::{Stop, signatures};
 use crate::align::PaperSettings;
-use crate::align::side::components;
+use crate::align::problem::side::components;
 use crate::graph::{Adjacency, NO_NODE, NodeId};
 
 /// At least one pair of the `free` nodes.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::align::{Alignment, Candidates};
-use crate::graph::NodeId;
+use crate::graph::{NO_NODE, NodeId};
 
 /// Each figure is a mean over the right pairs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub fn evaluate(alignment: &Alignment, truth: &[(NodeId, NodeId)]) -> Evaluation
     let mut found_at = [0u64; Candidates::WIDTH];
     for &(source, target) in truth {
         let Some(&partner) = alignment.partner.get(source as usize) else { continue };
-        matches += u64::from(partner == target);
+        matches += u64::from(partner == target && target != NO_NODE);
         if let Some(place) = alignment.candidates.row(source).position(|(node, _)| node == target) {
             found_at[place] += 1;
         }
@@ -39,7 +39,6 @@ pub fn evaluate(alignment: &Alignment, truth: &[(NodeId, NodeId)]) -> Evaluation
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::graph::NO_NODE;
 
     #[test]
     fn hits_count_matches_and_ranks_count_candidates() {
@@ -57,6 +56,7 @@ mod tests {
         };
         let scores = evaluate(&alignment, &[(0, 0), (1, 1), (2, 3), (3, 4)]);
         assert_eq!(scores, Evaluation { hits_at_1: 0.25, hits_at_5: 0.75, mrr: (2.5 + 1.0 / 6.0) / 4.0 });
+        assert_eq!(evaluate(&alignment, &[(2, NO_NODE)]), Evaluation::default());
         assert_eq!(evaluate(&alignment, &[]), Evaluation::default());
     }
 }

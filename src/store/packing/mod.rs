@@ -73,7 +73,7 @@ pub fn unpack_evidence(bytes: &[u8], nodes: [usize; 2]) -> Result<Evidence> {
         evidence.label_names = input.texts()?;
         evidence.equal_name_seeds = input.word()? as usize;
     }
-    knowledge.features = features::for_engine(&evidence.features);
+    knowledge.features = evidence.features.clone();
     Ok(evidence)
 }
 
@@ -215,7 +215,7 @@ mod tests {
             start: vec![(0, 1)],
             prior: vec![(3, 4, 0.25)],
             labels: Some([vec![0, Knowledge::NO_LABEL], vec![1]]),
-            features: features::for_engine(&features),
+            features: features.clone(),
         });
         let label_names = vec!["red".into(), "green".into()];
         let evidence =

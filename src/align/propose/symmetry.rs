@@ -1,0 +1,127 @@
+//! Signs of a near-symmetry: stretches of the source that fit elsewhere in the target about as well as where they are.
+
+use std::collections::VecDeque;
+
+use foldhash::HashSet;
+
+use super::embedding::{EgoMatch, EmbeddingIndex};
+use super::softassign::{self, Softassign, Style};
+use crate::align::Error;
+use crate::align::budget::Budget;
+use crate::align::objective::Likelihood;
+use crate::align::params::P;
+use crate::align::problem::{Matching, Problem};
+use crate::graph::NodeId;
+
+/// Some pairs that would follow from a symmetry.
+pub type PartialMap = Vec<(NodeId, NodeId)>;
+
+pub struct Symmetries<'a> {
+    problem: &'a Problem<'a>,
+    index: EmbeddingIndex<'a>,
+}
+
+impl<'a> Symmetries<'a> {
+    /// `None` if the job must stop.
+    pub fn new(problem: &'a Problem<'a>, budget: &Budget) -> Option<Self> {
+        Some(Self { problem, index: EmbeddingIndex::new(problem, budget)? })
+    }
+
+    /// What softassign finds among the hubs if it must keep away from the `known` matchings, of which the first is the best.
+    pub fn among_hubs(
+        &self,
+        model: &Likelihood,
+        known: &[&Matching],
+        salt: u64,
+        budget: &Budget,
+    ) -> Result<Option<PartialMap>, Error> {
+        let (seeds, best) = (&self.problem.seeds, known[0]);
+        let nodes = softassign::core(seeds, P.symmetry_core);
+        let pass =
+            Softassign { model, settled: seeds, shunned: known, nodes: &nodes, style: Style::REPAIR, salt };
+        let likely = pass.guesses(budget)?.into_iter().filter(|guess| guess.probability > 0.5);
+        let moves =
+            likely.map(|guess| (guess.source, guess.target)).filter(|&pair| self.is_elsewhere(best, pair));
+        Ok(self.borne_out(best, moves.collect()))
+    }
+
+    /// For each of some matched source nodes, in order, the maps that start at its nearest neighbours among the embeddings.
+    pub fn from_nodes(
+        &self,
+        known: &[&Matching],
+        sources: &[NodeId],
+        budget: &Budget,
+    ) -> Vec<Vec<PartialMap>> {
+        let targets: Vec<NodeId> = self.problem.seeds.free(1).collect();
+        self.index.probe([sources, &targets], budget, |at, nearest| {
+            let source = sources[at];
+            let similarity = |target| self.index.embeddings.similarity(source, target);
+            let bar = similarity(known[0].target(source)?) - P.symmetry_similarity;
+            let is_new = |target: &NodeId| known.iter().all(|known| known.target(source) != Some(*target));
+            let alike = nearest.into_iter().filter(is_new).take(4).filter(|&target| similarity(target) > bar);
+            Some(alike.filter_map(|target| self.follow(known[0], (source, target))).take(2).collect())
+        })
+    }
+
+    /// Goes from neighbour to neighbour for as long as they fit about as well as the matching's own.
+    fn follow(&self, best: &Matching, start: (NodeId, NodeId)) -> Option<PartialMap> {
+        let mut queue = VecDeque::from([start]);
+        let mut seen = [start.0, start.1].map(|node| HashSet::from_iter([node]));
+        let (mut moved, mut surplus) = (Vec::new(), 0.0);
+        while let Some((source, target)) = queue.pop_front().filter(|_| moved.len() < 4 * P.least_region) {
+            let Some(partner) = best.target(source).filter(|_| self.is_elsewhere(best, (source, target)))
+            else {
+                continue;
+            };
+            let EgoMatch { neighbours, fit, .. } = self.index.ego_match(source, target);
+            surplus +=
+                fit - P.symmetry_fit * self.index.ego_match(source, partner).fit.max(P.least_similarity);
+            if surplus < -P.symmetry_slack * (moved.len() as f32 + 0.25).sqrt() {
+                return None;
+            }
+            moved.push((source, target));
+            let pairs = neighbours
+                .iter()
+                .filter(|neighbour| neighbour.lead > P.symmetry_slack)
+                .map(|neighbour| neighbour.pair);
+            queue.extend(pairs.filter(|pair| seen[0].insert(pair.0) && seen[1].insert(pair.1)));
+        }
+        self.borne_out(best, moved)
+    }
+
+    fn borne_out(&self, best: &Matching, moved: PartialMap) -> Option<PartialMap> {
+        let own: PartialMap = moved.iter().filter_map(|pair| Some((pair.0, best.target(pair.0)?))).collect();
+        let is_clean =
+            || self.differing_edges(&moved) <= P.symmetry_noise * (self.differing_edges(&own) + 1.0);
+        (moved.len() >= P.least_region.min(self.problem.fewest_nodes() / 2).max(2) && is_clean())
+            .then_some(moved)
+    }
+
+    /// Whether a pair is further from the matching than the classes and the sampler allow for.
+    fn is_elsewhere(&self, best: &Matching, (source, target): (NodeId, NodeId)) -> bool {
+        let (problem, side) = (self.problem, self.problem.sides[1]);
+        let Some(partner) = best.target(source) else { return false };
+        if problem.is_seed(source)
+            || problem.seeds.is_matched(1, target)
+            || best.holds_up_to_classes(&problem.classes, source, target)
+        {
+            return false;
+        }
+        let tried = side.edges(target).step_by(1 + side.degree(target) / 16);
+        let common = tried.clone().filter(|&(other, code)| {
+            side.edge(partner, other).is_some_and(|own| own.levels() == code.levels())
+        });
+        common.count() as f32 <= P.symmetry_overlap * tried.count() as f32
+    }
+
+    /// The edges that only one side has: among these pairs, and as far as their degrees show.
+    fn differing_edges(&self, pairs: &[(NodeId, NodeId)]) -> f32 {
+        let [source, target] = self.problem.sides;
+        let ends = |&(a, b): &(NodeId, NodeId)| {
+            let differs =
+                |&&(c, d): &&(NodeId, NodeId)| source.edge(a, c).is_some() != target.edge(b, d).is_some();
+            pairs.iter().filter(differs).count() + source.degree(a).abs_diff(target.degree(b))
+        };
+        pairs.iter().map(ends).sum::<usize>() as f32 / 2.0
+    }
+}

@@ -1,0 +1,43 @@
+//! The search for the best matching: [`schedule`] chooses the attempts, and each [`attempt`] runs the stages.
+
+mod attempt;
+mod challenge;
+mod decoy;
+mod schedule;
+mod scored;
+
+pub use schedule::{Attempted, Outcome};
+pub use scored::Scored;
+
+use super::budget::Budget;
+use super::hash::combine;
+use super::params::P;
+use super::problem::{Matching, Problem};
+use super::refine::finders::Finders;
+
+/// What all attempts on one problem share.
+pub struct Search<'a, 'b> {
+    problem: &'a Problem<'a>,
+    pub budget: &'b Budget<'b>,
+    pub finders: Finders,
+    salt: u64,
+}
+
+impl<'a, 'b> Search<'a, 'b> {
+    pub fn new(problem: &'a Problem<'a>, budget: &'b Budget<'b>) -> Self {
+        Self { problem, budget, finders: Finders::default(), salt: problem.random_seed }
+    }
+
+    fn next_salt(&mut self) -> u64 {
+        self.salt = combine(self.salt, 1);
+        self.salt
+    }
+
+    /// Whether stages that visit each free node many times are worth their work.
+    pub fn can_afford(&self, given: &Matching) -> bool {
+        let ends = |side: usize| {
+            given.free(side).map(|node| self.problem.sides[side].degree(node) + 4).sum::<usize>()
+        };
+        ends(0).max(ends(1)) <= 2 * P.affordable_edges
+    }
+}

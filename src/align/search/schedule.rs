@@ -1,0 +1,318 @@
+//! Which attempts to make, and when to stop.
+//!
+//! A quick attempt does most pairs of graphs. Repairs then match anew the regions that it explains badly.
+//! While the whole is in doubt, restarts begin afresh. Each result is fused into the best so far, and the
+//! search ends when the attempts that did not pay have used up its patience.
+
+use super::Search;
+use super::attempt::Attempt;
+use super::scored::Scored;
+use crate::align::Error;
+use crate::align::hash::combine;
+use crate::align::objective::{Evidence, Likelihood};
+use crate::align::params::P;
+use crate::align::problem::{Distinctions, Guess, Matching};
+use crate::align::progress::{Reporter, Silent};
+use crate::align::propose::softassign::Style;
+use crate::align::propose::{Proposer, copy, tables};
+use crate::align::refine::fusion;
+use crate::graph::NodeId;
+
+/// The share of the largest softassign that each restart takes, and its style. They differ, so that they fail on different graphs.
+const RESTARTS: [(f32, Style); 3] = [(0.37, Style::THOROUGH), (1.0, Style::STRICT), (0.67, Style::THOROUGH)];
+
+/// What one attempt found.
+pub struct Attempted {
+    /// Each source node that it was free to choose for, and its choice or [`crate::graph::NO_NODE`].
+    pub choices: Vec<(NodeId, NodeId)>,
+    /// It started from the seeds alone.
+    pub is_fresh: bool,
+    /// For each seed that was withheld from it, whether it found that pair.
+    pub recovered: Vec<bool>,
+}
+
+impl Attempted {
+    fn new(found: &Matching, given: &Matching, is_fresh: bool) -> Self {
+        let choices = given.free(0).map(|node| (node, found.of_side(0)[node as usize])).collect();
+        Self { choices, is_fresh, recovered: Vec::new() }
+    }
+}
+
+pub struct Outcome<'a> {
+    pub best: Scored<'a>,
+    pub attempts: Vec<Attempted>,
+    /// Whether the same search between parts that do not correspond falls well short of the best.
+    /// If not, graphs of this kind fit in wrong ways too.
+    pub beats_decoy: bool,
+    decoy: Option<Evidence>,
+    /// The graphs are copies of each other in all that is known of them.
+    pub is_exact: bool,
+    /// See [`Search::table_overcount`].
+    pub table_overcount: f32,
+    /// A restart found mostly the same pairs.
+    is_confirmed: bool,
+}
+
+impl Outcome<'_> {
+    /// Whether a fresh start would be pointless.
+    pub fn is_proven(&self) -> bool {
+        self.is_exact || self.is_confirmed || (self.best.is_strong() && self.beats_decoy)
+    }
+
+    /// Whether nothing speaks for the best.
+    pub fn is_void(&self) -> bool {
+        !self.is_exact && self.best.is_lost()
+    }
+
+    fn count(&self, is_fresh: bool) -> usize {
+        self.attempts.iter().skip(1).filter(|attempt| attempt.is_fresh == is_fresh).count()
+    }
+}
+
+impl<'a> Search<'a, '_> {
+    /// The quick attempt, from `start` if that has any pairs.
+    pub(super) fn begin(
+        &mut self,
+        start: &Matching,
+        reporter: &mut dyn Reporter,
+    ) -> Result<Outcome<'a>, Error> {
+        let problem = self.problem;
+        reporter.enter("seed");
+        let copy = copy::isomorphism(problem, self.budget);
+        let mut is_exact = copy.as_ref().is_some_and(|copy| copy.preserves == Distinctions::all(problem));
+        if let Some(copy) = copy.as_ref().filter(|_| !is_exact) {
+            // The evidence that differs between two copies only chooses among the nodes that are alike in all the rest.
+            let [classes, _] = problem.classes_by(&copy.preserves, self.budget);
+            let of_targets =
+                copy.matching.of_side(1).iter().map(|&source| classes.class[source as usize]).collect();
+            is_exact = classes.count() == problem.sizes()[0];
+            _ = problem.orbits.set([classes.class, of_targets]);
+        }
+        if !is_exact && !problem.tables.columns.is_empty() {
+            _ = problem.nearest.set(tables::nearest(problem, self.budget));
+        }
+        let found = match &copy {
+            Some(copy) if is_exact => {
+                reporter.record("copy", &copy.matching);
+                copy.matching.clone()
+            }
+            _ => {
+                let guess = |(source, target)| Guess { source, target, probability: P.sure };
+                let guesses: Vec<_> =
+                    start.pairs().filter(|pair| problem.allows(pair.0, pair.1)).map(guess).collect();
+                let proposers =
+                    [Proposer::Tables, Proposer::Softassign(P.first_core, Style::QUICK), Proposer::Colours];
+                let attempt =
+                    Attempt { proposers: &proposers, guesses: &guesses, is_quick: true, is_repair: false };
+                let has_witnesses = problem.seeds.len() >= P.enough_witnesses;
+                let model = Likelihood::initial(problem);
+                let model = if has_witnesses { model.with_evidence_from(&problem.seeds) } else { model };
+                self.attempt(&model, &problem.seeds, attempt, reporter)?
+            }
+        };
+        let attempts = vec![Attempted::new(&found, &problem.seeds, start.is_empty())];
+        let mut outcome = Outcome {
+            best: Scored::new(problem, found),
+            attempts,
+            beats_decoy: true,
+            decoy: None,
+            is_exact,
+            table_overcount: 0.0,
+            is_confirmed: false,
+        };
+        let start = problem.seeds.with(start.pairs().filter(|pair| problem.allows(pair.0, pair.1)));
+        for other in copy
+            .map(|copy| copy.matching)
+            .into_iter()
+            .chain([start])
+            .filter(|other| !is_exact && *other != problem.seeds)
+        {
+            self.fuse(&mut outcome.best, &other);
+        }
+        self.budget.check().map(|()| outcome)
+    }
+
+    pub fn run(&mut self, start: &Matching, reporter: &mut dyn Reporter) -> Result<Outcome<'a>, Error> {
+        let mut outcome = self.begin(start, reporter)?;
+        if P.most_attempts > 0 && !outcome.is_exact && !outcome.best.is_strong() && !self.budget.out_of_time()
+        {
+            self.try_plain_starts(&mut outcome.best, reporter)?;
+        }
+        let (mut idle, mut paid_at) = (0, self.budget.spent());
+        while !outcome.is_exact {
+            if outcome.decoy.is_none() && !outcome.best.is_lost() {
+                outcome.decoy = self.decoy(&outcome.best.matching)?;
+            }
+            outcome.beats_decoy = outcome.decoy.is_none_or(|decoy| outcome.best.beats(decoy));
+            let (is_proven, restarts) = (outcome.is_proven(), outcome.count(true));
+            let (most_idle, patience) = if is_proven { (2, P.patience_proven) } else { (3, P.patience) };
+            let is_tired = (idle > 0 && self.budget.spent() - paid_at > patience)
+                || outcome.attempts.len() > P.most_attempts;
+            if is_tired || (idle >= most_idle && (is_proven || restarts >= 2)) || self.budget.out_of_time() {
+                break;
+            }
+            // Two repairs follow each restart, unless there is nothing to repair.
+            let is_due = outcome.count(false) >= 2 * restarts || outcome.best.is_lost();
+            let is_restart = !is_proven && restarts < RESTARTS.len() && is_due;
+            let (phase, before) =
+                (if is_restart { "restart" } else { "repair" }, outcome.best.evidence.total());
+            reporter.enter(phase);
+            let found =
+                if is_restart { Some(self.restart(&mut outcome)?) } else { self.repair(&mut outcome)? };
+            let Some(found) = found else { break };
+            let gain = self.fuse(&mut outcome.best, &found).max(outcome.best.evidence.total() - before);
+            reporter.record(phase, &outcome.best.matching);
+            idle += 1;
+            if gain > self.paying_gain(is_proven) && !outcome.best.is_lost() {
+                (idle, paid_at) = (0, self.budget.spent());
+            }
+        }
+        self.budget.check().map(|()| outcome)
+    }
+
+    /// Two matchings that no proposer has a say in, since those mislead where structure tells little.
+    fn try_plain_starts(&mut self, best: &mut Scored<'a>, reporter: &mut dyn Reporter) -> Result<(), Error> {
+        let problem = self.problem;
+        // What grows from the seeds, or from one arbitrary pair, as along a path. It must be as large as the best.
+        let is_cheap = problem.seeds.len() < P.enough_witnesses;
+        let grown = is_cheap.then(|| {
+            self.attempt(&Likelihood::initial(problem), &problem.seeds, Attempt::default(), &mut Silent)
+        });
+        let grown = grown
+            .transpose()?
+            .map(|found| Scored::new(problem, found))
+            .filter(|grown| grown.evidence.conserved > best.evidence.conserved);
+        // What the tables alone say, if edges bear it out.
+        let listed = tables::guesses(problem, &problem.seeds, self.budget);
+        let listed = (!listed.is_empty()).then(|| {
+            Scored::new(problem, problem.seeds.with(listed.iter().map(|guess| (guess.source, guess.target))))
+        });
+        for other in grown.into_iter().chain(listed) {
+            if other.evidence.total() > best.evidence.total() {
+                *best = other;
+                reporter.record("restart", &best.matching);
+            }
+        }
+        Ok(())
+    }
+
+    fn paying_gain(&self, is_proven: bool) -> f32 {
+        self.problem.fewest_nodes() as f32 * if is_proven { P.paying_gain_proven } else { P.paying_gain }
+    }
+
+    /// Takes the better patches of `other`, and returns what they gained.
+    pub(super) fn fuse(&self, best: &mut Scored<'a>, other: &Matching) -> f32 {
+        let patches = fusion::fuse(&best.model, &mut best.matching, other, self.budget);
+        let gain = patches.iter().map(|patch| patch.gain.max(0.0)).sum();
+        if gain > 0.0 {
+            *best = Scored::new(self.problem, best.matching.clone());
+        }
+        gain
+    }
+
+    /// Starts from the seeds alone. Keeps the better of the result and the best, and returns the other.
+    pub(super) fn restart(&mut self, outcome: &mut Outcome<'a>) -> Result<Matching, Error> {
+        let (problem, number) = (self.problem, outcome.count(true));
+        let model = match number {
+            0 => Likelihood::hopeful(problem),
+            _ if !outcome.best.is_lost() && problem.has_soft_evidence() => outcome.best.model.clone(),
+            _ => Likelihood::initial(problem),
+        };
+        let is_lopsided = problem.sizes().iter().any(|&size| 2 * size > 3 * problem.fewest_nodes());
+        let (share, style) = RESTARTS[number];
+        let style = if number == 0 && is_lopsided { Style::PART } else { style };
+        let part = (number < 2).then_some(Some(number + 1));
+        let proposers =
+            proposers((share * P.largest_core as f32) as usize, style, problem.fewest_nodes(), part);
+        // Given enough seeds, each restart goes without an eighth of them, to see if it finds them.
+        let can_spare = problem.seeds.len() >= 2 * P.enough_witnesses;
+        let given =
+            problem.seeds.filtered(|source, _| !can_spare || combine(source.into(), 0) % 8 != number as u64);
+        let found = self.attempt(
+            &model,
+            &given,
+            Attempt { proposers: &proposers, ..Attempt::default() },
+            &mut Silent,
+        )?;
+        let withheld = problem.seeds.pairs().filter(|seed| !given.is_matched(0, seed.0));
+        let recovered = withheld.map(|(source, target)| found.target(source) == Some(target)).collect();
+
+        // Each is judged by its own fit, since a wrong matching misjudges the right one.
+        let (best, mut other) = (&mut outcome.best, Scored::new(problem, problem.seeds.with(found.pairs())));
+        outcome
+            .attempts
+            .push(Attempted { recovered, ..Attempted::new(&other.matching, &problem.seeds, true) });
+        let agreed = other
+            .matching
+            .pairs()
+            .filter(|&(u, v)| !problem.is_seed(u) && best.matching.target(u) == Some(v))
+            .count();
+        let open = problem.fewest_nodes() - problem.seeds.len();
+        outcome.is_confirmed = agreed as f32 > P.likely * open as f32 + 400.0
+            && best.evidence.given_seeds() > P.proven_evidence
+            && !problem.seed_facts.degrees_mislead();
+        if other.evidence.total() > best.evidence.total() {
+            std::mem::swap(best, &mut other);
+            // The decoy kept clear of the old matching, and so may hold true partners.
+            outcome.decoy = outcome.decoy.filter(|_| 2 * agreed > open);
+        }
+        Ok(other.matching)
+    }
+
+    /// Matches the doubtful nodes anew, with the rest as evidence. `None` if too few are in doubt for that to pay.
+    fn repair(&mut self, outcome: &mut Outcome<'a>) -> Result<Option<Matching>, Error> {
+        let (problem, is_proven, number) = (self.problem, outcome.is_proven(), outcome.count(false));
+        // Under heavy noise no region looks clean, but the attempts' errors differ while the truth does not.
+        let is_noisy =
+            problem.seed_facts.degrees_mislead() || outcome.best.model.best_survival() < P.proven_cover;
+        let given = if outcome.count(true) > 0 && is_noisy {
+            agreed_part(outcome)
+        } else {
+            outcome.best.trusted_part(is_proven)
+        };
+        let style = if is_proven || number % 2 == 0 { Style::REPAIR } else { Style::STRICT };
+        let found = self.rematch(&outcome.best.model, &given, number + 1, style)?;
+        outcome.attempts.extend(found.iter().map(|found| Attempted::new(found, &given, false)));
+        Ok(found)
+    }
+
+    pub(super) fn rematch(
+        &mut self,
+        model: &Likelihood<'a>,
+        given: &Matching,
+        growth: usize,
+        style: Style,
+    ) -> Result<Option<Matching>, Error> {
+        let free = given.free(0).count().min(given.free(1).count());
+        if 100.0 * free as f32 <= self.paying_gain(true) {
+            return Ok(None);
+        }
+        // A core of twice the root of the edges makes the cost linear.
+        let core = (growth * (2 * self.problem.most_edges().isqrt()).clamp(P.first_core, P.largest_core / 2))
+            .min(P.largest_core);
+        let proposers = proposers(core, style, free, Some(None));
+        self.attempt(
+            model,
+            given,
+            Attempt { proposers: &proposers, is_repair: true, ..Attempt::default() },
+            &mut Silent,
+        )
+        .map(Some)
+    }
+}
+
+/// A core that leaves most free nodes out sees too little of a graph with no hubs, so probes join it.
+fn proposers(core: usize, style: Style, free: usize, probes: Option<Option<usize>>) -> Vec<Proposer> {
+    let probes = probes.filter(|_| free > 2 * core).map(|part| [Proposer::Colours, Proposer::Probes(part)]);
+    [Proposer::Softassign(core, style)].into_iter().chain(probes.into_iter().flatten()).collect()
+}
+
+/// The seeds, and the pairs that two more attempts found than did not.
+fn agreed_part(outcome: &Outcome) -> Matching {
+    let best = &outcome.best.matching;
+    let mut votes = vec![0i8; best.sizes()[0]];
+    for &(source, target) in outcome.attempts.iter().flat_map(|attempt| &attempt.choices) {
+        votes[source as usize] += if best.target(source) == Some(target) { 1 } else { -1 };
+    }
+    best.filtered(|source, _| votes[source as usize] >= 2 || outcome.best.model.problem.is_seed(source))
+}
