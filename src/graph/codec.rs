@@ -215,7 +215,13 @@ impl<'a> Input<'a> {
     }
 
     fn texts_of(&mut self, lengths: impl Iterator<Item = u32>) -> Option<Names> {
-        lengths.map(|length| str::from_utf8(self.take(length as usize)?).ok()).collect()
+        let add = |end: &mut usize, length| {
+            *end = end.saturating_add(length as usize);
+            Some(*end)
+        };
+        let ends: Vec<_> = lengths.scan(0, add).collect();
+        let text = str::from_utf8(self.take(ends.last().copied().unwrap_or(0))?).ok()?;
+        Names::from_parts(text, ends)
     }
 
     fn take(&mut self, bytes: usize) -> Option<&'a [u8]> {

@@ -38,6 +38,11 @@ impl Names {
         &self.text[start..end]
     }
 
+    /// `ends` must ascend. `None` if one of them cuts a character.
+    pub(super) fn from_parts(text: &str, ends: Vec<usize>) -> Option<Self> {
+        ends.iter().all(|&end| text.is_char_boundary(end)).then(|| Self { text: text.into(), ends })
+    }
+
     /// All the names, one after another.
     pub(super) fn text(&self) -> &str {
         &self.text
