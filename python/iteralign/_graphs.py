@@ -86,17 +86,12 @@ def with_attributes(item: dict[str, Any], attributes: Attributes) -> dict[str, A
         name = f"{key}_" if key in item else str(key)
         if type(value) in (str, int):
             item[name] = value
-        elif is_vector(value):
-            item.update((f"{name}_{index}", scalar(part)) for index, part in enumerate(value))
+        elif isinstance(value, tuple | list | np.ndarray):
+            parts = value.ravel() if isinstance(value, np.ndarray) else value
+            item[name] = [scalar(part) for part in parts]
         elif (plain := scalar(value)) is not None:
             item[name] = plain
     return item
-
-
-def is_vector(value: Any) -> bool:
-    """Such as coordinates, which become one column for each axis."""
-    listed = isinstance(value, tuple | list) or (isinstance(value, np.ndarray) and value.ndim == 1)
-    return listed and all(isinstance(part, Real) for part in value)
 
 
 def scalar(value: Any) -> str | float | None:

@@ -34,7 +34,7 @@ test("two files are dropped in together, with seeds and truth", async (t) => {
   await click(page, "Align");
   await page.getByRole("heading", { name: "<i>0.csv → <i>1.csv" }).waitFor();
   await page.getByText("Hits@1").waitFor();
-  await page.getByRole("row", { name: "Ada Cove icy_yak" }).waitFor();
+  await page.locator(".scroller").getByRole("row", { name: "Ada Cove icy_yak" }).waitFor();
   assert.equal((await server.get("/jobs")).items.length, 1);
 });
 

@@ -38,7 +38,7 @@ test("the table pages and searches, and each bar of the histogram lists its own 
   const job = await runExample(page);
   const { items } = await server.get(`${job}/matches?limit=1000`);
   const names = (matches) => matches.map((match) => match.source);
-  await page.getByRole("button", { name: "Next" }).click();
+  await click(page, "Next");
   await page.getByText("Rows 51–100").waitFor();
   await page.reload();
   await page.getByText("Rows 51–100").waitFor();

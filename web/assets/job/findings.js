@@ -88,9 +88,15 @@ function evidence({ evidence }) {
   const rows = d3
     .sort(evidence, (each) => -each.bits_per_match)
     .map(({ name, bits_per_match }) => [
-      name,
+      evidenceName(name),
       h("span", "confidence worth", meter(Math.max(bits_per_match, 0) / most), bits_per_match.toFixed(2)),
     ]);
   const meaning = "What each kind was worth. One bit halves the number of plausible partners.";
   return rows.length > 0 && card("Evidence", meaning, grid(["Kind", "Bits for each match"], rows));
+}
+
+/** From the API's `edge_types` or `feature:NAME`. @param {string} name */
+function evidenceName(name) {
+  if (name.startsWith("feature:")) return `Feature “${name.slice("feature:".length)}”`;
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }

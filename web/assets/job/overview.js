@@ -24,7 +24,7 @@ export function overview(id, signal) {
   void attempt(frame, async () => {
     /** @type {Overview} */
     const whole = await get(`jobs/${id}/overview`, {}, signal);
-    const strongest = d3.sort(whole.links, (link) => -d3.sum(edgeParts(link.edges))).slice(0, MOST_LINKS);
+    const strongest = strongestLinks(whole.links);
     fill(
       frame,
       draw(whole.groups, strongest, Math.max(frame.clientWidth, 300)),
@@ -39,6 +39,17 @@ export function overview(id, signal) {
   return card("The whole alignment", "Click a circle to see a match in it.", frame);
 }
 
+/** Every group keeps its own strongest link, so that none looks cut off. @param {Overview["links"]} links */
+function strongestLinks(links) {
+  const linked = new Set();
+  return d3
+    .sort(links, (link) => -d3.sum(edgeParts(link.edges)))
+    .filter(({ from, to }, rank) => {
+      const before = linked.size;
+      return linked.add(from).add(to).size > before || rank < MOST_LINKS;
+    });
+}
+
 /** @param {Overview} whole @param {number} drawn */
 function caption({ groups, links }, drawn) {
   const total = (/** @type {number[][]} */ rows) => PARTS.map((_, part) => d3.sum(rows, (row) => row[part]));
@@ -47,8 +58,7 @@ function caption({ groups, links }, drawn) {
   return [
     `Nodes: ${inWords(total(groups.map(nodeParts)))}. Edges: ${inWords(edges)}.`,
     grouped && "A circle is a group of nearby nodes, and its outer ring is the edges within it.",
-    drawn < links.length &&
-      `The strongest ${drawn} of the ${count(links.length)} links between groups are drawn.`,
+    drawn < links.length && `Of ${count(links.length)} links between groups, ${drawn} strong ones are drawn.`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -42,7 +42,7 @@ function caption(side, { nodes, edges, truncated }) {
   return h(
     "figcaption",
     "muted",
-    h("strong", {}, side),
+    h("strong", {}, `${side}: `, h("bdi", {}, nodes[0]?.name)),
     ` ${neighbours}, ${differing ? plural(differing, "edge differs", "edges differ") : "no edge differs"}`,
   );
 }

@@ -66,6 +66,11 @@ async function ask(id, { source, settles }, skip, signal) {
       h("p", "muted", `The answer would settle about ${plural(settles, "other match", "other matches")}.`),
     h("div", { role: "radiogroup", ariaLabel: "Candidates" }, ...choices),
     other,
+    h(
+      "p",
+      "muted",
+      "Choose by what you know of the node. The drawing keeps the other matches as they are, so it favours the present partner even where a mirror image fits as well.",
+    ),
     h("div", "row", action("Align again", side, confirm, "primary"), skip),
   );
   return [side, drawing];

@@ -29,7 +29,15 @@ export function reasons({ support, rival }) {
   const head = pairs.map((pair) =>
     h("span", {}, pair === rival && "Best rival: ", h("bdi", {}, pair.target)),
   );
-  return h("div", "reasons", grid([h("h3", {}, "Why this pair"), ...head], rows));
+  const isClose = (rival?.score ?? 0) >= 0.1;
+  const caveat =
+    isClose &&
+    h(
+      "p",
+      "muted",
+      "Neighbours are compared with every other match as it is. The rival may fit better if others change with it.",
+    );
+  return h("div", "reasons", grid([h("h3", {}, "Why this pair"), ...head], rows), caveat);
 }
 
 /** @param {Support} pair */

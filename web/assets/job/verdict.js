@@ -17,6 +17,8 @@ const PHASES = {
   repair: "Repairing doubtful regions",
   restart: "Trying another start",
   mirror: "Checking for parts that mirror each other",
+  given: "Scoring the given matches",
+  anneal: "Raising the objective",
   confidence: "Working out the confidence of each match",
 };
 
