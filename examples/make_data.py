@@ -86,12 +86,14 @@ def shared(names: list[list[str]], seen: list[list[Edge]]) -> list[tuple[str, st
 
 
 def mirror(rng: random.Random) -> None:
-    """A nervous system whose halves are wired alike: an atlas, and one specimen's cells."""
+    """A nervous system with two like halves. An atlas and a specimen each miss a few links."""
     half = network(rng, 60, 4)
     wiring = half + [(a + 60, b + 60) for a, b in half] + [(n, n + 60) for n in range(0, 60, 10)]
     atlas = [f"{side}{number}" for side in "LR" for number in range(60)]
     cells = numbered(rng, "cell_{}", 120)
-    write("atlas.csv", ((atlas[a], atlas[b]) for a, b in wiring), "source,target")
+    write(
+        "atlas.csv", ((atlas[a], atlas[b]) for a, b in sample(rng, wiring, 0.97)), "source,target"
+    )
     write(
         "specimen.csv",
         ((cells[a], cells[b]) for a, b in sample(rng, wiring, 0.97)),

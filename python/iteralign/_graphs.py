@@ -115,7 +115,10 @@ def from_pandas(side: str, frame: pd.DataFrame, hints: Mapping[str, Any]) -> Enc
     named = frame.copy(deep=False)
     for at, dtype in enumerate(frame.dtypes):
         if dtype.kind not in "iuf":
-            named.isetitem(at, frame.iloc[:, at].map(nodes.name, na_action="ignore").array)
+            codes, uniques = pd.factorize(frame.iloc[:, at])
+            # A missing cell has the code -1.
+            names = np.array([*map(nodes.name, uniques.tolist()), ""], dtype=object)
+            named.isetitem(at, names[codes])
     header = columns.dtype.kind not in "iu"
     hints = {**hints, "format": "edgelist", "header": header}
     return Encoded(from_frame(side, named, header=header), nodes, hints)
@@ -127,7 +130,7 @@ def is_float(column: "pd.Series[Any]") -> bool:
 
 def possible_nodes(column: "pd.Series[Any]") -> list[Any]:
     cells = column.dropna().drop_duplicates()
-    return list(cells[cells % 1 == 0] if is_float(cells) else cells)
+    return (cells[cells % 1 == 0] if is_float(cells) else cells).tolist()
 
 
 def from_adjacency(side: str, frame: pd.DataFrame, hints: Mapping[str, Any]) -> Encoded:

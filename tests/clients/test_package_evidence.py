@@ -20,10 +20,12 @@ class Bond(enum.Enum):
 
 
 def mirrored():
-    """Two copies of one graph, joined so that nothing tells left from right."""
+    """Two copies of one graph, joined, and seen twice with a few edges missed."""
     graph = nx.disjoint_union(GRAPH, GRAPH)
     graph.add_edge(0, 60)
-    return graph, nx.relabel_nodes(graph, lambda node: f"<n{node}>")
+    edges = list(graph.edges)
+    source, target = (nx.restricted_view(graph, [], edges[first::47]) for first in (7, 31))
+    return source, nx.relabel_nodes(target, lambda node: f"<n{node}>")
 
 
 @pytest.mark.parametrize("value", [lambda n: f"kind {n}", lambda n: np.array([n, n * n / 7])])
@@ -60,7 +62,8 @@ def test_a_given_matching_is_scored_as_it_is(align):
 
 def test_an_answer_settles_a_mirror_image_and_can_be_corrected(align):
     result = align(*mirrored())
-    assert result.summary["expected_accuracy"] < 0.7
+    assert (result.reliable, result.summary["doubt"]) == (False, "ambiguous")
+    assert "Which node is" in result._repr_html_()
     assert result.ambiguities["size"].max() == 120
     assert "<n" not in result._repr_html_()
     node = result.questions.source[0]

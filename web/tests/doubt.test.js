@@ -14,6 +14,7 @@ test("one answer settles a mirror image", async (t) => {
   const { page, server } = await open(t, browser);
   const job = await server.submit(mirroredGraphs());
   await page.goto(`/#${job}`);
+  await heading(page, "Do not rely on this alignment");
   await region(page, "Ambiguities").getByText("100 matches could be otherwise").waitFor();
   const [{ source, target }] = (await server.get(`${job}/questions`)).items;
   const card = region(page, "Settle the doubt");

@@ -145,14 +145,15 @@ export function randomEdges(nodes, prefix, seed = 1) {
   return Array.from({ length: 3 * (nodes - 1) }, (_, index) => edge(1 + Math.floor(index / 3)));
 }
 
-/** Two graphs whose halves, `L` and `R` or `l` and `r`, are wired alike. */
+/** Two graphs whose halves, `L` and `R` or `l` and `r`, are wired alike. Each misses a few edges. */
 export function mirroredGraphs() {
   const halves = (left, right) => [
     ...randomEdges(50, left),
     ...randomEdges(50, right),
     [`${left}0`, `${right}0`],
   ];
-  return { source: { edges: halves("L", "R") }, target: { edges: halves("l", "r") } };
+  const missing = (edges, period) => ({ edges: edges.filter((_, row) => row % period !== 5) });
+  return { source: missing(halves("L", "R"), 37), target: missing(halves("l", "r"), 41) };
 }
 
 export const csv = (text, name = "file.csv") => ({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
