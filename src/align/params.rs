@@ -49,6 +49,20 @@ params! {
     /// Even in clean graphs, the numbers of edges that partners have may differ with this variance.
     least_degree_variance: f32 = 0.2,
 
+    // Exact pieces: chosen on the subgraphs that random walks induce in real graphs.
+    /// The most nodes that a piece has, as a share of the whole. The other starts find larger ones.
+    largest_piece: f32 = 0.8,
+    /// The steps that the search for a piece may take.
+    piece_work: u64 = 2_000_000_000,
+    /// The failures after which the shortest runs restart.
+    piece_restart: u64 = 100,
+    /// What a failure adds to the weight of a node, which starts at its degree.
+    piece_blame: f32 = 1.0,
+    /// A host node is tried first in proportion to this power of its degree.
+    piece_bias: f32 = 2.0,
+    /// The embeddings from which confidence is counted.
+    piece_samples: usize = 128,
+
     // Tables, directions and weights: chosen on the pairs that have them, and on generated noise.
     /// The most anchors, and the most random pairs, that a fit looks at.
     anchor_sample: usize = 4096,

@@ -64,7 +64,8 @@ pub fn solve<'a>(
             outcome.best = likeliest;
         }
     }
-    let assessment = assess(&outcome, &marginals, challenge, &search.finders, budget);
+    let mut assessment = assess(&outcome, &marginals, challenge, &search.finders, budget);
+    outcome.piece.iter().for_each(|piece| piece.assess(&outcome.best, &mut assessment));
     budget.check()?;
     Ok(Solution {
         best: outcome.best,

@@ -6,6 +6,7 @@ mod doubt;
 mod generators;
 mod knowledge;
 mod objectives;
+mod pieces;
 mod running;
 mod shapes;
 mod types;

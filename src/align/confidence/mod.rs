@@ -9,6 +9,7 @@ pub mod alternatives;
 mod classes;
 mod consensus;
 pub mod marginals;
+pub mod piece;
 pub mod questions;
 mod seeds;
 mod significance;

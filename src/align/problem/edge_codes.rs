@@ -86,6 +86,11 @@ impl EdgeCodes {
         self.plain.is_empty()
     }
 
+    /// Whether any arc has a level that it would lack with no weights.
+    pub fn has_weights(&self) -> bool {
+        (0..self.plain.len()).any(|entry| self.get(entry).outgoing() > 1)
+    }
+
     #[inline(always)]
     pub fn get(&self, entry: usize) -> EdgeCode {
         let [levels, predictability] = self.plain.get(entry).copied().unwrap_or_default();

@@ -23,9 +23,7 @@ pub fn predictability(adjacency: &Adjacency) -> Option<Vec<u8>> {
     if adjacency.edge_count() == 0 || !is_clustered(adjacency) {
         return None;
     }
-    let steps =
-        |node| earlier(adjacency, node).count() * (adjacency.degree(node) - earlier(adjacency, node).count());
-    if adjacency.nodes().map(steps).sum::<usize>() > MOST_STEPS_PER_EDGE * adjacency.edge_count() {
+    if steps(adjacency) > MOST_STEPS_PER_EDGE * adjacency.edge_count() {
         return None;
     }
     let shared = shared_neighbours(adjacency);
@@ -43,6 +41,13 @@ pub fn predictability(adjacency: &Adjacency) -> Option<Vec<u8>> {
         }
     }
     Some(values)
+}
+
+/// The work of [`shared_neighbours`].
+pub fn steps(adjacency: &Adjacency) -> usize {
+    let steps =
+        |node| earlier(adjacency, node).count() * (adjacency.degree(node) - earlier(adjacency, node).count());
+    adjacency.nodes().map(steps).sum()
 }
 
 fn of_edge(adjacency: &Adjacency, ends: [NodeId; 2], shared: usize) -> u8 {
@@ -93,7 +98,7 @@ fn earlier(adjacency: &Adjacency, node: NodeId) -> impl Iterator<Item = (usize, 
 }
 
 /// The triangles on each entry of [`earlier`]. Each is found once, from its node of lowest degree.
-fn shared_neighbours(adjacency: &Adjacency) -> Vec<u16> {
+pub fn shared_neighbours(adjacency: &Adjacency) -> Vec<u16> {
     let mut shared = vec![0u16; 2 * adjacency.edge_count()];
     let mut mark = vec![0u32; adjacency.node_count()];
     for node in adjacency.nodes() {

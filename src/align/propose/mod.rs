@@ -6,6 +6,7 @@ pub mod copy;
 pub mod embedding;
 mod probes;
 pub mod softassign;
+pub mod subgraph;
 pub mod symmetry;
 pub mod tables;
 

@@ -8,6 +8,7 @@ use super::Search;
 use super::attempt::Attempt;
 use super::scored::Scored;
 use crate::align::Error;
+use crate::align::confidence::piece::Piece;
 use crate::align::hash::combine;
 use crate::align::objective::{Evidence, Likelihood};
 use crate::align::params::P;
@@ -45,8 +46,9 @@ pub struct Outcome<'a> {
     /// If not, graphs of this kind fit in wrong ways too.
     pub beats_decoy: bool,
     decoy: Option<Evidence>,
-    /// The graphs are copies of each other in all that is known of them.
+    /// The graphs are copies of each other in all that is known of them, or one is a piece of the other.
     pub is_exact: bool,
+    pub piece: Option<Piece>,
     /// See [`Search::table_overcount`].
     pub table_overcount: f32,
     /// A restart found mostly the same pairs.
@@ -117,6 +119,7 @@ impl<'a> Search<'a, '_> {
             beats_decoy: true,
             decoy: None,
             is_exact,
+            piece: None,
             table_overcount: 0.0,
             is_confirmed: false,
         };
@@ -134,6 +137,7 @@ impl<'a> Search<'a, '_> {
 
     pub fn run(&mut self, start: &Matching, reporter: &mut dyn Reporter) -> Result<Outcome<'a>, Error> {
         let mut outcome = self.begin(start, reporter)?;
+        self.find_piece(&mut outcome, reporter);
         if P.most_attempts > 0 && !outcome.is_exact && !outcome.best.is_strong() && !self.budget.out_of_time()
         {
             self.try_plain_starts(&mut outcome.best, reporter)?;

@@ -1,0 +1,62 @@
+//! Looks for the smaller graph as an exact piece of the larger one: induced first, then with edges to spare.
+
+use super::{Outcome, Scored, Search};
+use crate::align::confidence::piece::Piece;
+use crate::align::params::P;
+use crate::align::problem::triangles;
+use crate::align::progress::Reporter;
+use crate::align::propose::subgraph::{Failure, Rules, Solver};
+use crate::graph::NodeId;
+
+impl<'a> Search<'a, '_> {
+    /// If there is such a piece, makes it the best matching and the outcome exact.
+    pub(super) fn find_piece(&mut self, outcome: &mut Outcome<'a>, reporter: &mut dyn Reporter) {
+        let (problem, salt) = (self.problem, self.salt);
+        let small = usize::from(problem.sizes()[1] < problem.sizes()[0]);
+        let [pattern, host] = [small, 1 - small].map(|side| problem.sides[side]);
+        let could_fit = pattern.len() as f32 <= P.largest_piece * host.len() as f32
+            && pattern.adjacency.nodes().all(|node| pattern.degree(node) <= host.degree(node))
+            && (pattern.adjacency.edge_count() > 0 && problem.seeds.len() < pattern.len())
+            && triangles::steps(&host.adjacency) as u64 <= P.piece_work;
+        if !could_fit || self.budget.must_stop() {
+            return;
+        }
+        let mut rules = Rules::new(problem, small);
+        let by_degree = |_, image: NodeId| P.piece_bias * problem.log_degree[1 - small][image as usize];
+        let mut work = P.piece_work;
+        for (is_relaxed, is_induced) in [(false, true), (false, false), (true, true), (true, false)] {
+            if is_relaxed && is_induced {
+                if rules.demands == 0 {
+                    return;
+                }
+                rules.relax();
+            }
+            let mut solver = Solver::new(&rules, is_induced, salt, self.budget);
+            // An embedding with edges to spare is rarer, and says less.
+            let share = if is_induced { work * 3 / 4 } else { work.min(P.piece_work / 4) };
+            let hint = outcome.best.matching.of_side(small);
+            let by_hint = |node: NodeId, image| if hint[node as usize] == image { 1e3 } else { 0.0 };
+            let found = solver.embed(&[], &by_hint, share / 16).or_else(|failure| match failure {
+                Failure::GaveUp => solver.embed(&[], &by_degree, share),
+                Failure::Impossible => Err(failure),
+            });
+            work = work.saturating_sub(solver.steps());
+            let Ok(first) = found else { continue };
+            let places = solver.places(first, solver.steps() + P.piece_work / 32);
+            let (matching, piece) = Piece::new(&rules, &places, !self.budget.must_stop());
+            let found = Scored::new(problem, matching);
+            // Where structure leaves the place open, evidence that the search ignored knows better.
+            let tables = problem.tables;
+            let is_all_used = rules.demands == tables.columns.len() + usize::from(tables.types.is_some())
+                && tables.prior.is_none()
+                && !pattern.codes.has_weights();
+            let is_exact = is_all_used || piece.is_in_one_place();
+            if is_exact || found.evidence.total() > outcome.best.evidence.total() {
+                reporter.record("piece", &found.matching);
+                (outcome.best, outcome.is_exact, outcome.piece) =
+                    (found, is_exact, is_exact.then_some(piece));
+            }
+            return;
+        }
+    }
+}
