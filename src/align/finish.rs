@@ -91,7 +91,15 @@ fn summary(
 ) -> Summary {
     let Solution { best, assessment, .. } = solution;
     let problem = best.model.problem;
-    let scores = scores::edge_scores(problem, matching, plan.directed);
+    let scores = match *matching == best.matching && !plan.directed {
+        true => scores::from_counts(
+            problem,
+            matching,
+            best.evidence.conserved as u64,
+            best.evidence.among[1] as u64,
+        ),
+        false => scores::edge_scores(problem, matching, plan.directed),
+    };
     let total = |confidence: &[f32]| confidence.iter().copied().map(f64::from).sum::<f64>();
     // What another matching lacks of the solution's confidence comes off what the solution expects.
     let shortfall = total(&assessment.confidence) - total(confidence);

@@ -66,7 +66,7 @@ params! {
     // Tables, directions and weights: chosen on the pairs that have them, and on generated noise.
     /// The most anchors, and the most random pairs, that a fit looks at.
     anchor_sample: usize = 4096,
-    stranger_sample: usize = 16384,
+    stranger_sample: usize = 32768,
     /// With fewer anchors than this to judge by, evidence is taken at the user's word.
     enough_witnesses: usize = 20,
     /// Evidence counts only once anchors bear it out by this many standard errors.
@@ -75,7 +75,7 @@ params! {
     table_weight: f32 = 0.5,
     table_weight_per_edge: f32 = 1.4,
     /// The weight of what a node sends and receives.
-    profile_weight: f32 = 0.8,
+    profile_weight: f32 = 1.0,
     /// Before any anchors, a share x of true pairs is taken to be as near as this power of x of random ones.
     hoped_nearness: f32 = 8.0,
     /// Before any anchors, the share of true pairs that a prior lists, and the odds for each node whose best a pair is.
@@ -141,7 +141,7 @@ params! {
     /// The least probability that is passed on to neighbours, the least change that wakes them, and the least that is kept at all.
     least_message: f32 = 0.05,
     least_change: f32 = 0.02,
-    least_probability: f32 = 0.002,
+    least_probability: f32 = 0.0005,
     /// A guess above `likely` is an anchor. A pair that stays above `sure` for `sure_rounds` is settled.
     likely: f32 = 0.6,
     sure: f32 = 0.9,
@@ -150,7 +150,7 @@ params! {
     /// Rounds end when certainty grows by less than this share of the rows at work.
     least_progress: f32 = 0.01,
     /// The edges that rounds may expand for nothing, and how often for each edge of a node that settles.
-    free_updates: i64 = 4_000_000,
+    free_updates: i64 = 2_000_000,
     earned_updates: i64 = 40,
     /// Types are learned anew when the anchors have grown by this factor.
     refit_growth: f32 = 1.2,
@@ -160,7 +160,7 @@ params! {
     /// How far doubt is judged by the likelihood itself, and not by every lost edge's full cost.
     doubt_lenience: f32 = 0.6,
     /// A pair that leads every rival by this is not sampled.
-    fixed_lead: f32 = 8.0,
+    fixed_lead: f32 = 12.0,
     /// The probability of the present pairs, and the trust in the score, while other choices are looked for.
     held_loosely: f32 = 0.7,
     warm_sharpness: f32 = 0.55,
@@ -196,8 +196,6 @@ params! {
     most_gain: f32 = 5.0,
     /// Pairs less likely than this are not proposed.
     least_guess: f32 = 0.08,
-    /// Past this variance of the seeds' gap in log degree, degrees and colours would only mislead.
-    misleading_variance: f32 = 0.25,
 
     // Colours and probes: chosen on uniform, small-world and many-component graphs.
     /// How far from a node its colours look. Noise spoils nearly all deeper ones.
@@ -227,7 +225,7 @@ params! {
     /// The hubs among which softassign looks for another fit.
     symmetry_core: usize = 200,
     /// The nodes that the first round probes.
-    symmetry_probes: usize = 32,
+    symmetry_probes: usize = 64,
     /// A map starts at a node whose similarity is within this of the partner's.
     symmetry_similarity: f32 = 0.7,
     /// It goes on while its neighbourhoods have this share of the matching's fit, give or take `symmetry_slack`.
@@ -240,7 +238,7 @@ params! {
     /// Fewer nodes than this are left to the sampler.
     least_region: usize = 10,
     /// Real noise comes in clumps, so a gap in score scatters this many times more, in variance, than its edges would alone, at temperature 1.
-    scatter: f32 = 4.0,
+    scatter: f32 = 3.0,
 
     // The schedule: chosen on all suites, for time at equal accuracy.
     /// The hubs of each side that the first attempt compares, and the most nodes of any softassign.
@@ -254,9 +252,9 @@ params! {
     paying_gain: f32 = 0.03,
     paying_gain_proven: f32 = 0.1,
     /// The steps that attempts which do not pay may take in a row: in doubt, and once proven.
-    patience: u64 = 2_000_000_000,
+    patience: u64 = 1_000_000_000,
     patience_proven: u64 = 30_000_000,
-    most_attempts: usize = 12,
+    most_attempts: usize = 16,
     /// The evidence for each match that no wrong matching reaches, with the share of edges that must be conserved too.
     proven_evidence: f32 = 2.4,
     proven_cover: f32 = 0.72,
@@ -266,32 +264,32 @@ params! {
     suspect_shortfall: f32 = 0.04,
 
     // Confidence: chosen on the suites for trust and doubt, and on further generated traps.
-    /// The most nodes a side of the decoy, and the most of a matching's quality that the decoy may reach.
+    /// The most nodes a side of the decoy, and the most of a matching's fit that the decoy may reach.
     decoy_nodes: usize = 300,
-    decoy_share: f32 = 0.65,
+    decoy_share: f32 = 0.75,
     /// Evidence for each match scatters by this over the root of the matches.
     evidence_scatter: f32 = 2.2,
     /// The steps over which evidence is averaged, the mean at which a region is right half the time, and the slope of its log-odds.
     region_steps: usize = 12,
-    even_evidence: f32 = 0.35,
-    evidence_slope: f32 = 2.2,
+    even_evidence: f32 = 0.05,
+    evidence_slope: f32 = 1.5,
     /// Another attempt's patch has odds of 1/e when it scores lower by this times this power of its size.
     patch_scale: f32 = 1.5,
     patch_power: f32 = 0.8,
     /// The votes that a pair has before any second attempt finds it too.
     own_support: f32 = 0.4,
     /// Restarts confirm a matching when they share this much more of it than chance would give.
-    convincing_agreement: f32 = 0.25,
+    convincing_agreement: f32 = 0.15,
     /// The final matches draw on all attempts and all seeds, so they find withheld seeds this many times as often as one attempt.
     recovery_gain: f32 = 1.3,
     /// A reliable result has at least this mean confidence.
     least_confidence: f32 = 0.3,
     /// A node whose pairs are all less likely than this stays unmatched.
-    least_match: f32 = 0.03,
+    least_match: f32 = 0.015,
     /// The slope of the log-odds that a whole matching is no chance fit.
     whole_slope: f32 = 8.0,
     /// What a node with no partner takes off the evidence of its region.
-    unmatched_evidence: f32 = 1.4,
+    unmatched_evidence: f32 = 0.7,
     /// The doubt in a pair that conserves none of its edges, whatever the likelihood says.
     model_doubt: f32 = 0.5,
     /// The weight of the log-odds that two nodes are partners at all.
@@ -304,8 +302,8 @@ params! {
     null_evidence: f32 = 0.3,
     /// What a lost edge costs a node that is unusually noisy.
     unusual_loss: f32 = 0.5,
-    /// The same for each share of edges that lead to nodes with no partner.
-    impostor_doubt: f32 = 2.2,
+    /// The same, times the squared share of edges that lead to no sure partner: both nodes of an impostor pair must lack one.
+    impostor_doubt: f32 = 26.0,
     /// The share of its neighbours' odds of moving that a node has at least.
     axis_doubt: f32 = 0.25,
     /// The temperatures, in typical edges, that melt a start, that only loosen it, and at which annealing ends.
@@ -324,4 +322,24 @@ params! {
     typed_closure: f32 = 0.3,
     /// The most roles in the profile of a node.
     profile_roles: usize = 12,
+    /// A matching that restarts confirm needs this much less evidence.
+    confirmed_slack: f32 = 0.7,
+    /// Each repair takes a larger core, up to this many times the first.
+    most_growth: usize = 3,
+    /// The most steps of one round of softassign.
+    softassign_round: usize = 30_000_000,
+    /// Repairs go without proposers if no side keeps this share of its edges.
+    least_survival: f32 = 0.5,
+    ///
+    least_links: usize = 500_000,
+    /// The most doubt of that kind.
+    most_impostor: f32 = 0.15,
+    /// In a near-regular graph, the share of partners that embeddings must single out.
+    least_singled_out: f32 = 0.12,
+    /// The pairs of embeddings that a round may compare to choose where to look.
+    screening_work: usize = 20_000_000,
+    /// The evidence for each match that proves a matching of any share of the edges.
+    ample_evidence: f32 = 7.0,
+    /// An edge's type and its ends' roles repeat each other, which raises the temperature by this factor.
+    typed_temperature: f32 = 1.5,
 }

@@ -37,7 +37,8 @@ pub fn solve<'a>(
     let was_cut_short = searching.out_of_time() && !outcome.is_exact;
     search.budget = &checking;
     // What is no better than chance claims nothing, so it needs no challenge, and only as much sampling as is cheap.
-    let is_void = outcome.is_void() && !was_cut_short;
+    let is_void =
+        outcome.is_void() && !was_cut_short && (outcome.best.is_lost() || !search.can_afford(&problem.seeds));
     let challenge = if outcome.is_exact || is_void {
         Some((Vec::new(), 0.0))
     } else {
@@ -52,14 +53,18 @@ pub fn solve<'a>(
     }
     reporter.enter("confidence");
     let is_hurried = checking.out_of_time() || (is_void && !search.can_afford(&problem.seeds));
-    let work = if outcome.is_proven() || P.most_attempts == 0 { 1 } else { 5 } * P.sampling_work
-        + 2 * problem.most_edges();
-    let work = if is_hurried { 0 } else { work };
-    let marginals =
-        Marginals::around(&outcome.best.model, &search.finders, &outcome.best.matching, work, budget)?;
+    let work = if outcome.is_proven() { 1 } else { 3 } * search.chain_work(P.sampling_work);
+    let (model, matching) = (&outcome.best.model, &outcome.best.matching);
+    let marginals = match is_hurried && is_void {
+        true => Marginals::certain(model, matching, budget)?,
+        false => {
+            Marginals::around(model, &search.finders, matching, if is_hurried { 0 } else { work }, budget)?
+        }
+    };
     if !(outcome.is_exact || is_hurried) {
         // Where the likeliest pairs come from different ways of fitting, they do not fit together.
-        let likeliest = Scored::under(outcome.best.model.clone(), marginals.likeliest(budget));
+        let mut likeliest = Scored { matching: marginals.likeliest(budget), ..outcome.best.clone() };
+        likeliest.update(&outcome.best.matching, false);
         if likeliest.evidence.conserved >= f64::from(P.least_coherence) * outcome.best.evidence.conserved {
             outcome.best = likeliest;
         }

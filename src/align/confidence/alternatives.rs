@@ -136,7 +136,9 @@ impl Alternatives {
         (0..parent.len() as u32)
             .for_each(|class| orbit[root(&mut parent, classes.members(class)[0]) as usize] += 1);
         for (node, odds) in (0..).zip(&mut odds).filter(|node| *node.1 > 0.0) {
-            *odds *= (orbit[root(&mut parent, node) as usize] - 1).max(1) as f32;
+            // The rest of the orbit takes several symmetries in a row, each at its cost.
+            *odds *= 1.0
+                + orbit[root(&mut parent, node) as usize].saturating_sub(2) as f32 * odds.min(1.0).powi(3);
         }
         if !images.is_empty() {
             // A node that stays while its neighbours move may lie on the axis, or only seem to.

@@ -45,6 +45,12 @@ impl Marginals {
         Ok(Self { row_of: problem.sides[0].places(&qap.nodes[0]), qap, probabilities })
     }
 
+    /// No other choices at all, for a matching that is not worth sampling.
+    pub fn certain(model: &Likelihood, matching: &Matching, budget: &Budget) -> Result<Self, Error> {
+        let qap = LocalQap::unexplored(model, matching.clone(), matching, budget)?;
+        Ok(Self { row_of: model.problem.sides[0].places(&qap.nodes[0]), qap, probabilities: Vec::new() })
+    }
+
     /// A source node's possible partners and their probabilities.
     pub fn row(&self, source: NodeId) -> impl Iterator<Item = (NodeId, f32)> {
         let row = self.row_of[source as usize];

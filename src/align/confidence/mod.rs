@@ -65,8 +65,12 @@ pub fn assess(
 
     let pairs = evidence.pairs as f32;
     // Restarts all read the same tables, so they are witnesses only for what the edges show.
-    let confirmed = consensus.confirmation.unwrap_or(0.0)
-        * significance::of_set(evidence.of_edges_alone() + P.search_shortfall / 2.0, pairs);
+    // Nor do they outweigh a decoy if there is little to search: then all find one optimum, right or not.
+    let is_searched =
+        !outcome.is_homogeneous && !problem.tables.describe_nodes() && problem.fewest_nodes() > P.decoy_nodes;
+    let are_witnesses = outcome.beats_decoy || is_searched || !problem.seeds.is_empty();
+    let confirmed = consensus.confirmation.filter(|_| are_witnesses).unwrap_or(0.0)
+        * significance::of_set(evidence.of_edges_alone() + P.confirmed_slack, pairs);
     let beyond_decoy = if outcome.beats_decoy { 1.0 } else { 0.0f32 };
     let overcount = outcome.table_overcount.min(evidence.per_match() - evidence.of_edges_alone()).max(0.0);
     // A fit that restarts did not find again needs more evidence.
@@ -86,9 +90,18 @@ pub fn assess(
     };
     let found: Vec<usize> =
         matching.pairs().filter(|pair| !problem.is_seed(pair.0)).map(|pair| pair.0 as usize).collect();
+    // The share of edges that lead to a node with no partner, on the side that has more of them. An unsure one counts half.
+    let sure_ends = |side: usize| {
+        let ends = |(u, v): (NodeId, NodeId)| {
+            let sureness = (local[u as usize] * classes[0].class_of(u).len() as f32).min(1.0);
+            f64::from(1.0 + sureness) / 2.0 * problem.sides[side].degree([u, v][side]) as f64
+        };
+        (matching.pairs().map(ends).sum::<f64>() / (2 * problem.edges()[side]).max(1) as f64) as f32
+    };
+    let unpartnered = (1.0 - sure_ends(0).min(sure_ends(1))).min(P.least_confidence);
     let mut confidence = vec![0.0; local.len()];
     for &node in &found {
-        let partnered = if outcome.is_exact { 1.0 } else { has_partner(best, node as NodeId) };
+        let partnered = if outcome.is_exact { 1.0 } else { has_partner(best, node as NodeId, unpartnered) };
         confidence[node] =
             whole.min(regions[node]) * unmoved(node).min(consensus.support[node]) * local[node] * partnered;
     }
@@ -143,24 +156,27 @@ pub fn assess(
 }
 
 /// The probability that a match is no accident between two nodes that were left over.
-fn has_partner(best: &Scored, source: NodeId) -> f32 {
+fn has_partner(best: &Scored, source: NodeId, unpartnered: f32) -> f32 {
     let (model, overlap) = (&best.model, best.overlaps[source as usize]);
     let Some(target) = best.matching.target(source) else { return 0.0 };
     // The more nodes lack a partner, the likelier it is that a pair whose edges differ are only alike.
-    let differing = 1.0
-        - (overlap.conserved as f32 + 1.0)
-            / (overlap.anchored.map(|edges| edges as f32 + 1.0).iter().product::<f32>()).sqrt();
-    let unpartnered =
-        |side: usize| 1.0 - best.evidence.among[side] as f32 / model.problem.edges()[side].max(1) as f32;
-    let impostor = differing
-        * (P.model_doubt * differing).max(P.impostor_doubt * unpartnered(0).max(unpartnered(1)).min(0.5));
+    let (conserved, [a, b]) = (overlap.conserved as f32, overlap.anchored.map(|edges| edges as f32));
+    let [fewer, mean] =
+        [a.min(b), (a * b).sqrt()].map(|anchored| (1.0 - (conserved + 1.0) / (anchored + 1.0)).max(0.0));
+    let impostor = (P.model_doubt * fewer * fewer)
+        .max((P.impostor_doubt * unpartnered * unpartnered * mean.sqrt()).min(P.most_impostor));
     // Most nodes lose edges at the fitted rate. The noisier the graphs, the more lose nearly all of them.
     let lost = |side: usize| (overlap.anchored[side] - overlap.conserved) as f32;
     let usual = overlap.score(model.full_loss) + model.unary(source, target);
     let refund: f32 = (0..2).map(|side| lost(side) * (model.full_loss[side] - P.unusual_loss).max(0.0)).sum();
     let log_odds = usual + (refund + (1.0 - model.best_survival()).ln()).max(0.0);
-    (1.0 - impostor * (-model.node_log_ratio(source, target).max(0.0) / 3.0).exp())
-        .min(1.0 / (1.0 + (-P.partner_weight * log_odds).exp()))
+    (1.0 - impostor
+        * (-(model.node_log_ratio(source, target)
+            + model.roles_log_ratio(source, target) / P.role_set_weight)
+            .max(0.0)
+            / 3.0)
+            .exp())
+    .min(1.0 / (1.0 + (-P.partner_weight * log_odds).exp()))
 }
 
 /// Lowers all odds by one factor, until the mean confidence of `nodes` is at most `most`.

@@ -124,10 +124,14 @@ impl Evidence {
         ((self.information() - self.price) / self.pairs.max(1.0)) as f32
     }
 
-    /// The evidence on a scale that the size and density of the graphs do not change much.
-    pub fn quality(&self) -> f32 {
-        let edges = (self.among[0] * self.among[1]).sqrt().max(1.0);
-        ((self.information() - self.cost + self.seed_cost) / edges / (self.pairs + 2.0).ln()) as f32
+    /// What edges and tables say of the pairs, with nothing taken off for choosing them.
+    pub fn fit(&self) -> f64 {
+        self.information() + self.price - self.cost + self.surplus
+    }
+
+    /// The share of the edges' information that is in their directions, weights and types.
+    pub fn of_attributes(&self) -> f32 {
+        (self.attributes / self.information().max(1.0)) as f32
     }
 
     pub fn total(&self) -> f32 {

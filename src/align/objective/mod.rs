@@ -88,7 +88,9 @@ impl Likelihood<'_> {
     pub fn unary(&self, source: NodeId, target: NodeId) -> f32 {
         let degrees = &self.problem.log_degree;
         let gap = degrees[0][source as usize] - degrees[1][target as usize] - self.degree_gap;
-        let mut score = self.profile_log_ratio(source, target) - self.match_cost - gap.abs();
+        let mut score = self.profile_log_ratio(source, target) + self.roles_log_ratio(source, target)
+            - self.match_cost
+            - gap.abs();
         if self.problem.tables.describe_nodes() {
             // A node's edges repeat each other's news, so other evidence is scaled up to meet them.
             let weight = P.table_weight
@@ -166,11 +168,17 @@ impl Likelihood<'_> {
     #[inline]
     pub fn profile_log_ratio(&self, source: NodeId, target: NodeId) -> f32 {
         let profiles = self.profiles.as_ref().zip(self.problem.profiles.as_ref());
+        let arcs = profiles.map_or(0.0, |(model, table)| model.log_ratio(table, source, target));
+        P.profile_weight * arcs
+    }
+
+    /// The same of their edges' types.
+    #[inline]
+    pub fn roles_log_ratio(&self, source: NodeId, target: NodeId) -> f32 {
         let types = self.types.as_ref().zip(self.problem.tables.types.as_ref());
-        let roles = types
-            .map(|(types, tables)| types.profiles.log_ratio(tables, self.problem.original(source, target)));
-        P.profile_weight * profiles.map_or(0.0, |(model, table)| model.log_ratio(table, source, target))
-            + P.role_set_weight * roles.unwrap_or(0.0)
+        types.map_or(0.0, |(types, tables)| {
+            P.role_set_weight * types.profiles.log_ratio(tables, self.problem.original(source, target))
+        })
     }
 
     /// The targets that the prior or features favour for a source node, and those of its label if they are few.
@@ -197,7 +205,11 @@ impl Likelihood<'_> {
     /// edges in clumps, so the more edges and the more noise, the less each edge proves.
     #[inline]
     pub fn temperature(&self, source: NodeId) -> f32 {
-        1.0 + P.clumping * (1.0 - self.best_survival()) * (self.problem.sides[0].degree(source) as f32).sqrt()
+        let clumps = 1.0
+            + P.clumping
+                * (1.0 - self.best_survival())
+                * (self.problem.sides[0].degree(source) as f32).sqrt();
+        if self.types.is_some() { P.typed_temperature * clumps } else { clumps }
     }
 
     /// The survival on the side that loses fewer edges.
@@ -215,26 +227,77 @@ impl Likelihood<'_> {
     }
 
     pub fn overlap(&self, matching: &Matching, source: NodeId, target: NodeId) -> Overlap {
-        let anchored = [(0, source), (1, target)].map(|(side, node)| {
-            let (neighbours, partners) = (self.problem.sides[side].neighbours(node), matching.of_side(side));
-            neighbours.iter().filter(|&&other| partners[other as usize] != NO_NODE).count() as u32
-        });
-        let mut overlap = Overlap { anchored, ..Overlap::default() };
-        for (neighbour, image, codes) in self.problem.conserved(matching, source, target) {
-            overlap.conserved += 1;
-            overlap.pairwise += self.pairwise((source, target), (neighbour, image), codes);
-            overlap.attributes += self.attributes_log_ratio(codes);
-            overlap.predictability += u32::from(codes[0].predictability) + u32::from(codes[1].predictability);
-        }
-        overlap
+        let anchor = |node: NodeId| self.anchor(matching, node);
+        self.overlap_from(source, target, anchor, |node| matching.is_matched(1, node))
     }
 
     /// Every source node's overlap with its partner.
     pub fn overlaps(&self, matching: &Matching) -> Vec<Overlap> {
-        let overlap = |source| {
-            matching.target(source).map(|target| self.overlap(matching, source, target)).unwrap_or_default()
+        // One read for each edge's far end, and target nodes as bits, which stay in cache.
+        let sources = self.problem.sides[0].adjacency.nodes().into_par_iter();
+        let anchors: Vec<_> = sources.clone().map(|node| self.anchor(matching, node)).collect();
+        let word = |partners: &[NodeId]| {
+            partners.iter().rev().fold(0, |word, &partner| word << 1 | u64::from(partner != NO_NODE))
         };
-        self.problem.sides[0].adjacency.nodes().into_par_iter().with_max_len(1024).map(overlap).collect()
+        let taken: Vec<u64> = matching.of_side(1).chunks(64).map(word).collect();
+        let is_taken = |node: NodeId| taken[node as usize / 64] >> (node % 64) & 1 == 1;
+        let overlap = |source| {
+            Some(self.overlap_from(source, matching.target(source)?, |node| anchors[node as usize], is_taken))
+        };
+        sources.with_max_len(1024).map(|source| overlap(source).unwrap_or_default()).collect()
+    }
+
+    /// A source node's partner or [`NO_NODE`], and its [`Likelihood::anchor_log_ratio`].
+    #[inline]
+    fn anchor(&self, matching: &Matching, source: NodeId) -> (NodeId, f32) {
+        matching
+            .target(source)
+            .map_or((NO_NODE, 0.0), |target| (target, self.anchor_log_ratio(source, target)))
+    }
+
+    #[inline]
+    fn overlap_from(
+        &self,
+        source: NodeId,
+        target: NodeId,
+        anchor: impl Fn(NodeId) -> (NodeId, f32),
+        is_taken: impl Fn(NodeId) -> bool,
+    ) -> Overlap {
+        let [sources, targets] = self.problem.sides;
+        let (row, first, own) = (
+            targets.neighbours(target),
+            targets.adjacency.entries(target).start,
+            self.log_degree_null(source, target),
+        );
+        let mut overlap = Overlap {
+            anchored: [0, row.iter().filter(|&&other| is_taken(other)).count() as u32],
+            ..Overlap::default()
+        };
+        let has_codes = !(sources.codes.is_empty() && targets.codes.is_empty());
+        for (neighbours, start) in
+            sources.neighbours(source).chunks(16).zip(sources.adjacency.entries(source).step_by(16))
+        {
+            // All reads first, so that their cache misses overlap.
+            let mut anchors = [(NO_NODE, 0.0); 16];
+            anchors.iter_mut().zip(neighbours).for_each(|(slot, &neighbour)| *slot = anchor(neighbour));
+            for (entry, &(image, log_ratio)) in
+                (start..).zip(&anchors[..neighbours.len()]).filter(|edge| edge.1.0 != NO_NODE)
+            {
+                overlap.anchored[0] += 1;
+                let Ok(at) = row.binary_search(&image) else { continue };
+                overlap.conserved += 1;
+                overlap.pairwise += log_ratio - own;
+                if has_codes {
+                    let codes = [sources.codes.get(entry), targets.codes.get(first + at)];
+                    let attributes = self.attributes_log_ratio(codes);
+                    overlap.pairwise += attributes - self.discount(0, codes[0]) - self.discount(1, codes[1]);
+                    overlap.attributes += attributes;
+                    overlap.predictability +=
+                        u32::from(codes[0].predictability) + u32::from(codes[1].predictability);
+                }
+            }
+        }
+        overlap
     }
 
     /// The evidence that was borne out, and so tells nodes apart.

@@ -27,7 +27,7 @@ use super::lists::Lists;
 use crate::graph::NodeId;
 use colours::Partition;
 use components::Components;
-use edge_codes::{EdgeCode, LEVELS};
+use edge_codes::EdgeCode;
 use numbers::NumberTable;
 use seed_facts::SeedFacts;
 use side::Side;
@@ -51,6 +51,8 @@ pub struct Problem<'a> {
     pub nearest: OnceLock<Lists<NodeId>>,
     /// Set for graphs with the same edges: a number for each node, which its partner must have too.
     pub orbits: OnceLock<[Vec<u32>; 2]>,
+    /// For a decoy: matchings whose pairs it may not use.
+    pub shunned: Vec<Matching>,
     surroundings: [OnceLock<[Vec<f32>; 2]>; 2],
 }
 
@@ -82,6 +84,7 @@ impl<'a> Problem<'a> {
             distance_profiles: None,
             nearest: OnceLock::new(),
             orbits: OnceLock::new(),
+            shunned: Vec::new(),
             surroundings: Default::default(),
         };
         let all = Distinctions::all(&problem);
@@ -137,7 +140,8 @@ impl<'a> Problem<'a> {
 
     #[inline]
     pub fn allows(&self, source: NodeId, target: NodeId) -> bool {
-        self.orbits.get().is_none_or(|orbits| orbits[0][source as usize] == orbits[1][target as usize])
+        self.shunned.iter().all(|shunned| shunned.target(source) != Some(target))
+            && self.orbits.get().is_none_or(|orbits| orbits[0][source as usize] == orbits[1][target as usize])
             && self.tables.labels.as_ref().is_none_or(|labels| {
                 let (source, target) = self.original(source, target);
                 labels.allow(source, target)
@@ -145,7 +149,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn forbids_pairs(&self) -> bool {
-        self.tables.labels.is_some() || self.orbits.get().is_some()
+        self.tables.labels.is_some() || self.orbits.get().is_some() || !self.shunned.is_empty()
     }
 
     /// The edges of a pair's source that `matching` conserves: the neighbour, its partner, and the edge on each side.
@@ -187,26 +191,22 @@ impl<'a> Problem<'a> {
     }
 }
 
-/// For each node: its summed levels in each direction, the share that goes out, and three moments of its arcs' levels.
+/// For each node: its summed levels in each direction, the share that goes out, and its mean level.
 fn profiles(sides: [&Side; 2]) -> NumberTable {
     let columns = both(|side| {
-        let mut columns: [Vec<f64>; 6] = Default::default();
+        let mut columns: [Vec<f64>; 4] = Default::default();
         for node in sides[side].adjacency.nodes() {
-            let (mut sums, mut powers) = ([0.0; 2], [0.0f64; 4]);
-            for (_, code) in sides[side].edges(node) {
-                for (sum, level) in
-                    sums.iter_mut().zip([code.outgoing(), code.incoming()]).filter(|arc| arc.1 > 0)
-                {
-                    let centred = level as f64 - (LEVELS / 2) as f64;
-                    *sum += level as f64;
-                    powers
-                        .iter_mut()
-                        .zip([1.0, centred, centred.powi(2), centred.powi(3)])
-                        .for_each(|(sum, power)| *sum += power);
-                }
-            }
-            let [_, first, second, third] = powers.map(|sum| sum / powers[0].max(1.0));
-            let row = [sums[0], sums[1], (sums[0] + 0.5) / (sums[0] + sums[1] + 1.0), first, second, third];
+            let sum = |value: fn(EdgeCode) -> usize| {
+                sides[side].edges(node).map(|edge| value(edge.1)).sum::<usize>() as f64
+            };
+            let (outgoing, incoming) = (sum(EdgeCode::outgoing), sum(EdgeCode::incoming));
+            let arcs = sum(|code| code.outgoing().min(1) + code.incoming().min(1));
+            let row = [
+                outgoing,
+                incoming,
+                (outgoing + 0.5) / (outgoing + incoming + 1.0),
+                (outgoing + incoming) / arcs.max(1.0),
+            ];
             columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
         }
         columns

@@ -30,9 +30,4 @@ impl SeedFacts {
         let variance = gaps.iter().map(|gap| (gap - mean).powi(2)).sum::<f32>() / gaps.len() as f32;
         Self { survival, degree_gap: (gaps.len() >= P.enough_witnesses).then_some((mean, variance)) }
     }
-
-    /// Whether partners differ so much in degree that degrees and colours would only mislead.
-    pub fn degrees_mislead(&self) -> bool {
-        self.degree_gap.is_some_and(|(_, variance)| variance > P.misleading_variance)
-    }
 }

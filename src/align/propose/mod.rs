@@ -38,9 +38,8 @@ impl Proposer {
         let problem = model.problem;
         Ok(match self {
             Self::Tables => tables::guesses(problem, given, budget),
-            _ if problem.seed_facts.degrees_mislead() && !problem.has_soft_evidence() => Vec::new(),
             Self::Softassign(size, style) => {
-                let nodes = softassign::core(given, size);
+                let nodes = softassign::core(problem, given, size);
                 let mut guesses =
                     Softassign { model, settled: given, shunned: &[], nodes: &nodes, style, salt }
                         .guesses(budget)?;

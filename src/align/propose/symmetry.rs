@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::embedding::{EgoMatch, EmbeddingIndex};
 use super::softassign::{self, Softassign, Style};
@@ -36,7 +37,7 @@ impl<'a> Symmetries<'a> {
         budget: &Budget,
     ) -> Result<Option<PartialMap>, Error> {
         let (seeds, best) = (&self.problem.seeds, known[0]);
-        let nodes = softassign::core(seeds, P.symmetry_core);
+        let nodes = softassign::core(self.problem, seeds, P.symmetry_core);
         let pass =
             Softassign { model, settled: seeds, shunned: known, nodes: &nodes, style: Style::REPAIR, salt };
         let likely = pass.guesses(budget)?.into_iter().filter(|guess| guess.probability > 0.5);
@@ -45,22 +46,33 @@ impl<'a> Symmetries<'a> {
         Ok(self.borne_out(best, moves.collect()))
     }
 
-    /// For each of some matched source nodes, in order, the maps that start at its nearest neighbours among the embeddings.
+    /// The maps that start at the `most` likely second homes of some matched source nodes, which must be in order.
     pub fn from_nodes(
         &self,
         known: &[&Matching],
         sources: &[NodeId],
+        most: usize,
         budget: &Budget,
-    ) -> Vec<Vec<PartialMap>> {
-        let targets: Vec<NodeId> = self.problem.seeds.free(1).collect();
-        self.index.probe([sources, &targets], budget, |at, nearest| {
-            let source = sources[at];
-            let similarity = |target| self.index.embeddings.similarity(source, target);
-            let bar = similarity(known[0].target(source)?) - P.symmetry_similarity;
-            let is_new = |target: &NodeId| known.iter().all(|known| known.target(source) != Some(*target));
-            let alike = nearest.into_iter().filter(is_new).take(4).filter(|&target| similarity(target) > bar);
-            Some(alike.filter_map(|target| self.follow(known[0], (source, target))).take(2).collect())
-        })
+    ) -> Vec<PartialMap> {
+        let (best, targets) = (known[0], Vec::from_iter(self.problem.seeds.free(1)));
+        let mut starts = self.index.probe([sources, &targets], budget, |at, nearest| {
+            let similarity = |target| self.index.embeddings.similarity(sources[at], target);
+            let own = similarity(best.target(sources[at])?);
+            let is_new =
+                |target: &NodeId| known.iter().all(|known| known.target(sources[at]) != Some(*target));
+            let mut alike = nearest
+                .into_iter()
+                .filter(is_new)
+                .take(4)
+                .filter(|&target| similarity(target) > own - P.symmetry_similarity);
+            let target = alike.find(|&target| self.is_elsewhere(best, (sources[at], target)))?;
+            // Likeness means more where there are more edges to be alike in.
+            let edges = self.problem.sides[0].degree(sources[at]).min(P.least_region) as f32;
+            Some((similarity(target) * edges, (sources[at], target)))
+        });
+        starts.sort_by(|a, b| b.0.total_cmp(&a.0));
+        starts.truncate(most);
+        starts.into_par_iter().filter_map(|(_, start)| self.follow(best, start)).collect()
     }
 
     /// Goes from neighbour to neighbour for as long as they fit about as well as the matching's own.

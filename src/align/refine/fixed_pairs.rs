@@ -34,7 +34,7 @@ pub fn fixed_pairs(
         salt: 0,
     };
     // A fixed pair leads every rival by this. The more edges there are to sample, the nearer a rival must come.
-    let lead = (P.fixed_lead * (P.annealing_work as f32 / 16.0 / problem.edges()[0] as f32))
+    let lead = (P.fixed_lead * (P.annealing_work as f32 / 24.0 / problem.edges()[0] as f32))
         .clamp(P.safe_lead, P.fixed_lead);
     let suspects: Vec<NodeId> = suspects.collect();
     let doubts: Vec<Option<[NodeId; RIVALS]>> = finders.map(model, &suspects, budget, |finder, node| {

@@ -34,7 +34,7 @@ const _: () = assert!(WIDTH < u16::BITS as usize, "a row's choices fit `Choice::
 
 /// The most links that a problem holds, on a source graph with this many edges.
 pub fn most_links(edges: usize) -> usize {
-    (P.links_per_edge * edges).min(P.most_links).max(2 * edges)
+    (P.links_per_edge * edges + P.least_links).min(P.most_links).max(2 * edges)
 }
 
 pub struct LocalQap {

@@ -22,12 +22,19 @@ pub fn edge_scores(problem: &Problem, matching: &Matching, directed: bool) -> Su
     let counts = problem.sides[0].adjacency.nodes().into_par_iter().filter_map(count);
     let [conserved, arcs, in_target] =
         counts.reduce(|| [0; 3], |a, b| std::array::from_fn(|at| a[at] + b[at]));
+    Summary {
+        conserved_arcs: directed.then_some(arcs),
+        ..from_counts(problem, matching, conserved, in_target)
+    }
+}
+
+/// The same from the conserved edges and the target's edges among matched nodes.
+pub fn from_counts(problem: &Problem, matching: &Matching, conserved: u64, in_target: u64) -> Summary {
     let (share_of, in_source) =
         (|edges: u64| conserved as f64 / edges.max(1) as f64, problem.edges()[0] as u64);
     Summary {
         matched: matching.len() as u64,
         conserved_edges: conserved,
-        conserved_arcs: directed.then_some(arcs),
         edge_correctness: share_of(in_source),
         ics: share_of(in_target),
         s3: share_of(in_source + in_target - conserved),

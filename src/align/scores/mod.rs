@@ -3,5 +3,5 @@
 mod edges;
 mod truth;
 
-pub(super) use edges::edge_scores;
+pub(super) use edges::{edge_scores, from_counts};
 pub use truth::{Evaluation, evaluate};

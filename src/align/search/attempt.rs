@@ -153,7 +153,7 @@ impl<'a> Search<'a, '_> {
         let (model, budget) = (&Likelihood::fitted(self.problem, matching), self.budget);
         let fixed = fixed_pairs(model, &self.finders, matching, given.free(0), budget);
         let qap = LocalQap::explored(model, &self.finders, fixed, matching, self.salt, budget)?;
-        for chosen in sampler::anneal(&qap, P.annealing_work + self.problem.edges()[0], self.salt, budget) {
+        for chosen in sampler::anneal(&qap, self.chain_work(P.annealing_work), self.salt, budget) {
             fusion::fuse(model, matching, &qap.matching(&chosen), budget);
         }
         Ok(())

@@ -36,15 +36,18 @@ impl<'a> Search<'a, '_> {
         for round in 0..ROUNDS {
             let (salt, found_before) = (self.next_salt(), images.len());
             let known: Vec<&Matching> = [&best.matching].into_iter().chain(&images).collect();
-            // Each round probes more of the nodes of higher degree, and those first that have moved least.
+            // Each round probes more of the nodes that have edges enough to be known by, and those first that have moved least.
             let mut sample: Vec<NodeId> = best
                 .matching
                 .pairs()
                 .map(|pair| pair.0)
                 .filter(|&node| !self.problem.is_seed(node))
                 .collect();
-            sample.truncate(sample.len().div_ceil(2));
-            let size = (P.symmetry_probes << (2 * round)).min(sample.len());
+            sample.truncate(
+                sample.partition_point(|&node| self.problem.sides[0].degree(node) > 2).max(sample.len() / 2),
+            );
+            let most = P.symmetry_probes << (2 * round);
+            let size = most.max(P.screening_work / self.problem.sizes()[1]).min(sample.len());
             if size < sample.len() {
                 sample.select_nth_unstable_by_key(size, |&node| {
                     (moves[node as usize], combine(salt, node.into()))
@@ -52,13 +55,11 @@ impl<'a> Search<'a, '_> {
             }
             sample.truncate(size);
             sample.sort_unstable();
-            let from_nodes = symmetries.from_nodes(&known, &sample, self.budget);
-            let is_news =
-                |maps: &&Vec<PartialMap>| maps.first().is_some_and(|map| moves[map[0].0 as usize] == 0);
-            let share = from_nodes.iter().filter(is_news).count() as f32 / size.max(1) as f32;
+            let from_nodes = symmetries.from_nodes(&known, &sample, most, self.budget);
+            let share = from_nodes.iter().filter(|map| moves[map[0].0 as usize] == 0).count() as f32
+                / size.max(1) as f32;
             let among_hubs = symmetries.among_hubs(&best.model, &known, salt, self.budget)?;
-            let mut maps: Vec<PartialMap> =
-                among_hubs.into_iter().chain(from_nodes.into_iter().flatten()).collect();
+            let mut maps: Vec<PartialMap> = among_hubs.into_iter().chain(from_nodes).collect();
             for _ in 0..IMAGES_PER_ROUND {
                 let Some((mut image, proposed)) = self.work_out(best, &mut maps)? else { break };
                 let regions = alternatives::regions(best, &image);
@@ -91,7 +92,7 @@ impl<'a> Search<'a, '_> {
                 };
                 fusion::fuse_where(&best.model, &mut best.matching, &image, self.budget, is_better);
                 if best.matching != before {
-                    *best = Scored::new(self.problem, best.matching.clone());
+                    best.update(&before, true);
                     reporter.record("mirror", &best.matching);
                     // What the fusion left out of both is now the other way round.
                     let other = |(source, _): (NodeId, NodeId)| {

@@ -34,6 +34,12 @@ impl<'a, 'b> Search<'a, 'b> {
         self.salt
     }
 
+    /// The choices that a chain may weigh: `usual` for graphs of a few thousand edges, less below that and more above.
+    pub fn chain_work(&self, usual: usize) -> usize {
+        let edges = self.problem.most_edges().max(1);
+        usual.min(usual * edges / P.small_group / 4) + 2 * edges
+    }
+
     /// Whether stages that visit each free node many times are worth their work.
     pub fn can_afford(&self, given: &Matching) -> bool {
         let ends = |side: usize| {

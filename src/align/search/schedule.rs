@@ -10,7 +10,7 @@ use super::scored::Scored;
 use crate::align::Error;
 use crate::align::confidence::piece::Piece;
 use crate::align::hash::combine;
-use crate::align::objective::{Evidence, Likelihood};
+use crate::align::objective::Likelihood;
 use crate::align::params::P;
 use crate::align::problem::{Distinctions, Guess, Matching};
 use crate::align::progress::{Reporter, Silent};
@@ -42,28 +42,35 @@ impl Attempted {
 pub struct Outcome<'a> {
     pub best: Scored<'a>,
     pub attempts: Vec<Attempted>,
-    /// Whether the same search between parts that do not correspond falls well short of the best.
-    /// If not, graphs of this kind fit in wrong ways too.
+    /// See [`Search::beats_decoy`]. If not, graphs of this kind fit in wrong ways too.
     pub beats_decoy: bool,
-    decoy: Option<Evidence>,
+    /// See [`Search::is_homogeneous`].
+    pub is_homogeneous: bool,
+    has_met_decoy: bool,
     /// The graphs are copies of each other in all that is known of them, or one is a piece of the other.
     pub is_exact: bool,
     pub piece: Option<Piece>,
     /// See [`Search::table_overcount`].
     pub table_overcount: f32,
-    /// A restart found mostly the same pairs.
-    is_confirmed: bool,
+    /// The largest share of the nodes for which a restart found the same partner, beyond what chance gives on a small graph.
+    agreement: f32,
 }
 
 impl Outcome<'_> {
     /// Whether a fresh start would be pointless.
     pub fn is_proven(&self) -> bool {
-        self.is_exact || self.is_confirmed || (self.best.is_strong() && self.beats_decoy)
+        let is_confirmed = !self.is_homogeneous
+            && self.agreement > P.likely
+            && self.best.evidence.per_match() > P.proven_evidence;
+        self.is_exact || is_confirmed || (self.best.is_strong() && self.beats_decoy)
     }
 
     /// Whether nothing speaks for the best.
     pub fn is_void(&self) -> bool {
-        !self.is_exact && self.best.is_lost()
+        let is_unconfirmed = self.agreement < P.least_message || self.is_homogeneous;
+        !self.is_exact
+            && is_unconfirmed
+            && (self.best.is_lost() || self.is_homogeneous || (!self.beats_decoy && self.count(true) > 0))
     }
 
     fn count(&self, is_fresh: bool) -> usize {
@@ -80,7 +87,7 @@ impl<'a> Search<'a, '_> {
     ) -> Result<Outcome<'a>, Error> {
         let problem = self.problem;
         reporter.enter("seed");
-        let copy = copy::isomorphism(problem, self.budget);
+        let copy = problem.shunned.is_empty().then(|| copy::isomorphism(problem, self.budget)).flatten();
         let mut is_exact = copy.as_ref().is_some_and(|copy| copy.preserves == Distinctions::all(problem));
         if let Some(copy) = copy.as_ref().filter(|_| !is_exact) {
             // The evidence that differs between two copies only chooses among the nodes that are alike in all the rest.
@@ -102,11 +109,15 @@ impl<'a> Search<'a, '_> {
                 let guess = |(source, target)| Guess { source, target, probability: P.sure };
                 let guesses: Vec<_> =
                     start.pairs().filter(|pair| problem.allows(pair.0, pair.1)).map(guess).collect();
+                let has_witnesses = problem.seeds.len() >= P.enough_witnesses;
                 let proposers =
                     [Proposer::Tables, Proposer::Softassign(P.first_core, Style::QUICK), Proposer::Colours];
-                let attempt =
-                    Attempt { proposers: &proposers, guesses: &guesses, is_quick: true, is_repair: false };
-                let has_witnesses = problem.seeds.len() >= P.enough_witnesses;
+                let attempt = Attempt {
+                    proposers: &proposers[..if has_witnesses { 1 } else { 3 }],
+                    guesses: &guesses,
+                    is_quick: true,
+                    is_repair: false,
+                };
                 let model = Likelihood::initial(problem);
                 let model = if has_witnesses { model.with_evidence_from(&problem.seeds) } else { model };
                 self.attempt(&model, &problem.seeds, attempt, reporter)?
@@ -117,11 +128,12 @@ impl<'a> Search<'a, '_> {
             best: Scored::new(problem, found),
             attempts,
             beats_decoy: true,
-            decoy: None,
+            has_met_decoy: false,
+            is_homogeneous: false,
             is_exact,
             piece: None,
             table_overcount: 0.0,
-            is_confirmed: false,
+            agreement: 0.0,
         };
         let start = problem.seeds.with(start.pairs().filter(|pair| problem.allows(pair.0, pair.1)));
         for other in copy
@@ -138,48 +150,82 @@ impl<'a> Search<'a, '_> {
     pub fn run(&mut self, start: &Matching, reporter: &mut dyn Reporter) -> Result<Outcome<'a>, Error> {
         let mut outcome = self.begin(start, reporter)?;
         self.find_piece(&mut outcome, reporter);
-        if P.most_attempts > 0 && !outcome.is_exact && !outcome.best.is_strong() && !self.budget.out_of_time()
-        {
+        if !outcome.is_exact && !outcome.best.is_strong() && !self.budget.out_of_time() {
             self.try_plain_starts(&mut outcome.best, reporter)?;
         }
-        let (mut idle, mut paid_at) = (0, self.budget.spent());
+        // The attempts in a row that did not pay, the work when one last did, and the repairs since a restart that did not.
+        let (mut idle, mut paid_at, mut idle_repairs) = (0, self.budget.spent(), 0);
         while !outcome.is_exact {
-            if outcome.decoy.is_none() && !outcome.best.is_lost() {
-                outcome.decoy = self.decoy(&outcome.best.matching)?;
+            if !outcome.has_met_decoy && !outcome.best.is_lost() {
+                outcome.is_homogeneous = self.is_homogeneous(&outcome.best);
+                outcome.beats_decoy = !outcome.is_homogeneous && self.beats_decoy(&outcome.best)?;
+                outcome.has_met_decoy = true;
             }
-            outcome.beats_decoy = outcome.decoy.is_none_or(|decoy| outcome.best.beats(decoy));
-            let (is_proven, restarts) = (outcome.is_proven(), outcome.count(true));
-            let (most_idle, patience) = if is_proven { (2, P.patience_proven) } else { (3, P.patience) };
-            let is_tired = (idle > 0 && self.budget.spent() - paid_at > patience)
-                || outcome.attempts.len() > P.most_attempts;
-            if is_tired || (idle >= most_idle && (is_proven || restarts >= 2)) || self.budget.out_of_time() {
+            let (is_proven, restarts, waste) =
+                (outcome.is_proven(), outcome.count(true), self.budget.spent() - paid_at);
+            let is_done = match is_proven {
+                true => idle >= 2 || (idle > 0 && waste > P.patience_proven),
+                false if outcome.is_homogeneous => waste > P.patience / 4 || idle >= 3,
+                // A fit that only needs finding again is worth further restarts while they are cheap.
+                false if outcome.is_void() && outcome.best.is_strong() => {
+                    restarts > 0 && waste > P.patience / 4
+                }
+                false => {
+                    restarts > 0
+                        && (waste > P.patience
+                            || (idle >= 3 && restarts + usize::from(outcome.is_void()) >= RESTARTS.len()))
+                }
+            };
+            if is_done || outcome.attempts.len() > P.most_attempts || self.budget.out_of_time() {
                 break;
             }
-            // Two repairs follow each restart, unless there is nothing to repair.
-            let is_due = outcome.count(false) >= 2 * restarts || outcome.best.is_lost();
-            let is_restart = !is_proven && restarts < RESTARTS.len() && is_due;
-            let (phase, before) =
-                (if is_restart { "restart" } else { "repair" }, outcome.best.evidence.total());
-            reporter.enter(phase);
-            let found =
-                if is_restart { Some(self.restart(&mut outcome)?) } else { self.repair(&mut outcome)? };
-            let Some(found) = found else { break };
-            let gain = self.fuse(&mut outcome.best, &found).max(outcome.best.evidence.total() - before);
+            // Repairs go on while they pay. A restart follows, and is all that can help a matching far below chance.
+            let is_beyond_repair = outcome.best.evidence.given_seeds() < 3.0 * P.lost_evidence
+                || (restarts > 0 && !outcome.beats_decoy);
+            let before = outcome.best.evidence;
+            reporter.enter("repair");
+            let repaired = if is_proven || (idle_repairs == 0 && !is_beyond_repair) {
+                self.repair(&mut outcome)?
+            } else {
+                None
+            };
+            let (phase, found) = match repaired {
+                Some(found) => ("repair", found),
+                None if is_proven => break,
+                None => {
+                    reporter.enter("restart");
+                    ("restart", self.restart(&mut outcome)?)
+                }
+            };
+            let gain = self.fuse(&mut outcome.best, &found);
             reporter.record(phase, &outcome.best.matching);
+            // Any matching can be polished, so one that is no better than chance must come nearer to that.
+            let progress = outcome.best.evidence.total() - before.total();
+            let gain = if outcome.is_void() {
+                if outcome.beats_decoy && !is_beyond_repair { progress / 2.0 } else { 0.0 }
+            } else {
+                gain.max(progress)
+            };
             idle += 1;
-            if gain > self.paying_gain(is_proven) && !outcome.best.is_lost() {
-                (idle, paid_at) = (0, self.budget.spent());
+            idle_repairs = usize::from(phase == "repair");
+            if gain > self.paying_gain(is_proven) {
+                (idle, paid_at, idle_repairs) = (0, self.budget.spent(), 0);
             }
         }
         self.budget.check().map(|()| outcome)
     }
 
     /// Two matchings that no proposer has a say in, since those mislead where structure tells little.
-    fn try_plain_starts(&mut self, best: &mut Scored<'a>, reporter: &mut dyn Reporter) -> Result<(), Error> {
+    pub(super) fn try_plain_starts(
+        &mut self,
+        best: &mut Scored<'a>,
+        reporter: &mut dyn Reporter,
+    ) -> Result<(), Error> {
         let problem = self.problem;
         // What grows from the seeds, or from one arbitrary pair, as along a path. It must be as large as the best.
-        let is_cheap = problem.seeds.len() < P.enough_witnesses;
-        let grown = is_cheap.then(|| {
+        let is_worth_trying = problem.seeds.len() < P.enough_witnesses
+            && (!best.is_lost() || problem.fewest_nodes() < P.small_group);
+        let grown = is_worth_trying.then(|| {
             self.attempt(&Likelihood::initial(problem), &problem.seeds, Attempt::default(), &mut Silent)
         });
         let grown = grown
@@ -206,10 +252,11 @@ impl<'a> Search<'a, '_> {
 
     /// Takes the better patches of `other`, and returns what they gained.
     pub(super) fn fuse(&self, best: &mut Scored<'a>, other: &Matching) -> f32 {
+        let before = best.matching.clone();
         let patches = fusion::fuse(&best.model, &mut best.matching, other, self.budget);
         let gain = patches.iter().map(|patch| patch.gain.max(0.0)).sum();
         if gain > 0.0 {
-            *best = Scored::new(self.problem, best.matching.clone());
+            best.update(&before, true);
         }
         gain
     }
@@ -223,15 +270,22 @@ impl<'a> Search<'a, '_> {
             _ => Likelihood::initial(problem),
         };
         let is_lopsided = problem.sizes().iter().any(|&size| 2 * size > 3 * problem.fewest_nodes());
-        let (share, style) = RESTARTS[number];
+        let (share, style) = RESTARTS[number % RESTARTS.len()];
         let style = if number == 0 && is_lopsided { Style::PART } else { style };
         let part = (number < 2).then_some(Some(number + 1));
-        let proposers =
-            proposers((share * P.largest_core as f32) as usize, style, problem.fewest_nodes(), part);
+        // Many seeds tell more than degrees can, so every other restart grows from them alone.
+        let is_seeded = problem.seeds.len() >= P.enough_witnesses && number % 2 == 0;
+        let core = (share * P.largest_core as f32) as usize;
+        let proposers = if is_seeded {
+            vec![Proposer::Tables]
+        } else {
+            proposers(core, style, problem.fewest_nodes(), part)
+        };
         // Given enough seeds, each restart goes without an eighth of them, to see if it finds them.
         let can_spare = problem.seeds.len() >= 2 * P.enough_witnesses;
-        let given =
-            problem.seeds.filtered(|source, _| !can_spare || combine(source.into(), 0) % 8 != number as u64);
+        let given = problem
+            .seeds
+            .filtered(|source, _| !can_spare || combine(source.into(), 0) % 8 != number as u64 % 8);
         let found = self.attempt(
             &model,
             &given,
@@ -252,30 +306,27 @@ impl<'a> Search<'a, '_> {
             .filter(|&(u, v)| !problem.is_seed(u) && best.matching.target(u) == Some(v))
             .count();
         let open = problem.fewest_nodes() - problem.seeds.len();
-        outcome.is_confirmed = agreed as f32 > P.likely * open as f32 + 400.0
-            && best.evidence.given_seeds() > P.proven_evidence
-            && !problem.seed_facts.degrees_mislead();
+        outcome.agreement =
+            outcome.agreement.max((agreed as f32 - P.small_group as f32) / open.max(1) as f32);
         if other.evidence.total() > best.evidence.total() {
             std::mem::swap(best, &mut other);
-            // The decoy kept clear of the old matching, and so may hold true partners.
-            outcome.decoy = outcome.decoy.filter(|_| 2 * agreed > open);
+            outcome.has_met_decoy &= 2 * agreed > open;
         }
         Ok(other.matching)
     }
 
     /// Matches the doubtful nodes anew, with the rest as evidence. `None` if too few are in doubt for that to pay.
     fn repair(&mut self, outcome: &mut Outcome<'a>) -> Result<Option<Matching>, Error> {
-        let (problem, is_proven, number) = (self.problem, outcome.is_proven(), outcome.count(false));
+        let (is_proven, number) = (outcome.is_proven(), outcome.count(false));
         // Under heavy noise no region looks clean, but the attempts' errors differ while the truth does not.
-        let is_noisy =
-            problem.seed_facts.degrees_mislead() || outcome.best.model.best_survival() < P.proven_cover;
+        let is_noisy = outcome.best.model.best_survival() < P.proven_cover;
         let given = if outcome.count(true) > 0 && is_noisy {
             agreed_part(outcome)
         } else {
             outcome.best.trusted_part(is_proven)
         };
         let style = if is_proven || number % 2 == 0 { Style::REPAIR } else { Style::STRICT };
-        let found = self.rematch(&outcome.best.model, &given, number + 1, style)?;
+        let found = self.rematch(&outcome.best.model, &given, (number + 1).min(P.most_growth), style)?;
         outcome.attempts.extend(found.iter().map(|found| Attempted::new(found, &given, false)));
         Ok(found)
     }
@@ -294,6 +345,8 @@ impl<'a> Search<'a, '_> {
         // A core of twice the root of the edges makes the cost linear.
         let core = (growth * (2 * self.problem.most_edges().isqrt()).clamp(P.first_core, P.largest_core / 2))
             .min(P.largest_core);
+        // Softassign leans on degrees, which say little of partners once most edges are lost.
+        let core = if model.best_survival() < P.least_survival { 0 } else { core };
         let proposers = proposers(core, style, free, Some(None));
         self.attempt(
             model,
@@ -307,7 +360,9 @@ impl<'a> Search<'a, '_> {
 
 /// A core that leaves most free nodes out sees too little of a graph with no hubs, so probes join it.
 fn proposers(core: usize, style: Style, free: usize, probes: Option<Option<usize>>) -> Vec<Proposer> {
-    let probes = probes.filter(|_| free > 2 * core).map(|part| [Proposer::Colours, Proposer::Probes(part)]);
+    let probes = probes
+        .filter(|_| core > 0 && free > 2 * core)
+        .map(|part| [Proposer::Colours, Proposer::Probes(part)]);
     [Proposer::Softassign(core, style)].into_iter().chain(probes.into_iter().flatten()).collect()
 }
 

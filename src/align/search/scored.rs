@@ -7,6 +7,7 @@ use crate::align::params::P;
 use crate::align::problem::{Matching, Problem, both};
 use crate::graph::{NO_NODE, NodeId};
 
+#[derive(Clone)]
 pub struct Scored<'a> {
     pub matching: Matching,
     pub model: Likelihood<'a>,
@@ -24,27 +25,53 @@ impl<'a> Scored<'a> {
         Self { evidence: model.evidence(&matching, &overlaps), matching, model, overlaps }
     }
 
+    /// Catches up with the changes to `matching` since it was `before`. With `refits`, the rates are fitted anew unless those are few.
+    pub fn update(&mut self, before: &Matching, refits: bool) {
+        let (problem, matching) = (self.model.problem, &self.matching);
+        let changed = |side: usize| {
+            let nodes = problem.sides[side].adjacency.nodes();
+            nodes.filter(move |&node| {
+                before.of_side(side)[node as usize] != matching.of_side(side)[node as usize]
+            })
+        };
+        if refits && 100 * changed(0).count() > problem.fewest_nodes() {
+            *self = Self::new(problem, matching.clone());
+            return;
+        }
+        let mut is_stale = vec![false; self.overlaps.len()];
+        let in_source =
+            changed(0).flat_map(|node| problem.sides[0].neighbours(node).iter().copied().chain([node]));
+        let in_target = changed(1)
+            .flat_map(|node| problem.sides[1].neighbours(node))
+            .filter_map(|&node| matching.source(node));
+        in_source.chain(in_target).for_each(|node| is_stale[node as usize] = true);
+        self.overlaps
+            .par_iter_mut()
+            .zip(0..is_stale.len() as NodeId)
+            .with_max_len(1024)
+            .filter(|node| is_stale[node.1 as usize])
+            .for_each(|(overlap, source)| {
+                *overlap = matching
+                    .target(source)
+                    .map(|target| self.model.overlap(matching, source, target))
+                    .unwrap_or_default();
+            });
+        self.evidence = self.model.evidence(matching, &self.overlaps);
+    }
+
     /// Whether it scores so well that no search for a wrong answer could have, if the null model holds.
     pub fn is_strong(&self) -> bool {
-        let (problem, per_match) = (self.model.problem, self.evidence.given_seeds());
+        let (problem, per_match) = (self.model.problem, self.evidence.per_match());
         let cover = self.evidence.conserved as f32 / problem.edges()[0].min(problem.edges()[1]).max(1) as f32;
         // A matching of a part of the graphs needs more evidence.
         let needed = P.proven_evidence * (P.proven_cover / cover).max(1.0).powi(2);
-        per_match > needed
-            && (cover > P.proven_cover || per_match > 6.0 * P.proven_evidence)
-            && !problem.seed_facts.degrees_mislead()
+        per_match > needed && (cover > P.proven_cover || per_match > P.ample_evidence)
     }
 
     /// The variance of the score from all the noise that there is. No gap between two matchings scatters by more.
     pub fn noise(&self) -> f32 {
         let edges = self.model.problem.edges();
         (edges[0].min(edges[1]) as f64 - self.evidence.conserved) as f32 * self.model.edge * self.model.edge
-    }
-
-    pub fn beats(&self, decoy: Evidence) -> bool {
-        // The decoy has no seeds, so it says nothing against a perfect fit that they hold in place.
-        let is_pinned = self.noise() == 0.0 && !self.model.problem.seeds.is_empty();
-        is_pinned || decoy.quality() <= P.decoy_share * self.evidence.quality().max(0.0)
     }
 
     pub fn is_lost(&self) -> bool {

@@ -59,7 +59,7 @@ impl<'a> EmbeddingIndex<'a> {
         let batch = |(number, batch): (usize, &[NodeId])| -> Vec<T> {
             let places = place(batch[0], P.degree_range, 1.0)
                 ..place(batch[batch.len() - 1], 1.0 / P.degree_range, -1.0);
-            budget.charge(places.len() * BATCH / 2 + batch.len() * 20_000);
+            budget.charge(places.len() * BATCH / 2 + batch.len() * 2000);
             let judged = |(at, mut found): (usize, Vec<NodeId>)| {
                 found.retain(|&other| self.problem.allows(sources[at], other));
                 judge(at, found)

@@ -17,7 +17,8 @@ use crate::align::budget::Budget;
 use crate::align::objective::Likelihood;
 use crate::align::params::P;
 use crate::align::problem::Guess;
-use crate::align::problem::Matching;
+use crate::align::problem::edge_codes::LEVELS;
+use crate::align::problem::{Matching, Problem};
 use crate::align::vectors::LANES;
 use crate::graph::{NO_NODE, NodeId};
 use messages::{MessagePassing, TwoWay};
@@ -67,10 +68,33 @@ pub struct Softassign<'a> {
 }
 
 /// The free nodes of highest degree: an equal share of each side, and about `size` squared pairs.
-pub fn core(given: &Matching, size: usize) -> [Vec<NodeId>; 2] {
+/// Dense graphs get fewer, so that a round stays within its work.
+pub fn core(problem: &Problem, given: &Matching, size: usize) -> [Vec<NodeId>; 2] {
     let free = [0, 1].map(|side| given.free(side).count() as f32);
-    let share = size as f32 / (free[0] * free[1]).sqrt();
-    [0, 1].map(|side| given.free(side).take((share * free[side]).ceil() as usize).collect())
+    let mut share = (size as f32 / (free[0] * free[1]).sqrt()).min(1.0);
+    loop {
+        let nodes: [Vec<NodeId>; 2] =
+            [0, 1].map(|side| given.free(side).take((share * free[side]).ceil() as usize).collect());
+        let entries = |side: usize| {
+            let (graph, last) = (problem.sides[side], nodes[side].last().copied().unwrap_or(0));
+            let within = |&node: &NodeId| {
+                graph
+                    .neighbours(node)
+                    .iter()
+                    .take_while(|&&other| other <= last)
+                    .filter(|&&other| !given.is_matched(side, other))
+                    .count()
+            };
+            nodes[side].iter().map(within).sum::<usize>()
+        };
+        let sizes = nodes.each_ref().map(Vec::len);
+        if (entries(0) * sizes[1] + entries(1) * sizes[0]) / LANES + 6 * sizes[0] * sizes[1]
+            <= P.softassign_round
+        {
+            return nodes;
+        }
+        share *= 0.9;
+    }
 }
 
 impl Softassign<'_> {
@@ -135,11 +159,9 @@ impl Softassign<'_> {
         };
         let mut filters = Vec::new();
         if self.style.persists && self.model.arcs_matter() {
-            filters.extend([
-                [Filter::Outgoing, Filter::Incoming],
-                [Filter::Incoming, Filter::Outgoing],
-                [Filter::Heavy; 2],
-            ]);
+            filters.extend([[Filter::Outgoing, Filter::Incoming], [Filter::Incoming, Filter::Outgoing]]);
+            // The extremes are few, and so tell more than a half would.
+            filters.extend([[Filter::Levels(1, 1); 2], [Filter::Levels(LEVELS - 1, LEVELS); 2]]);
         }
         if self.style.bridges {
             filters.push([Filter::Bridge; 2]);

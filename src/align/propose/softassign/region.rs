@@ -1,7 +1,7 @@
 //! One side's part of softassign: some unmatched nodes, and the edges among them.
 
 use crate::align::lists::Lists;
-use crate::align::problem::edge_codes::{EdgeCode, LEVELS};
+use crate::align::problem::edge_codes::EdgeCode;
 use crate::align::problem::side::Side;
 use crate::align::vectors::{LANES, Lanes, lanes};
 use crate::graph::{NO_NODE, NodeId};
@@ -12,7 +12,8 @@ pub enum Filter {
     All,
     Outgoing,
     Incoming,
-    Heavy,
+    /// The level of the heavier arc is within these.
+    Levels(usize, usize),
     Bridge,
 }
 
@@ -23,7 +24,7 @@ impl Filter {
             Self::Outgoing => code.outgoing() > 0,
             Self::Incoming => code.incoming() > 0,
             Self::Bridge => code.predictability == 0,
-            Self::Heavy => code.outgoing().max(code.incoming()) > LEVELS / 2,
+            Self::Levels(least, most) => (least..=most).contains(&code.outgoing().max(code.incoming())),
         }
     }
 }
