@@ -59,9 +59,17 @@ params! {
     /// What a failure adds to the weight of a node, which starts at its degree.
     piece_blame: f32 = 1.0,
     /// A host node is tried first in proportion to this power of its degree.
-    piece_bias: f32 = 2.0,
+    piece_bias: f32 = 1.0,
+    /// A larger domain seldom runs out, so it is narrowed only when a neighbour is placed.
+    largest_narrowed: u32 = 128,
+    /// How much later a host node is tried for differing in its triangles: over all its edges, and on each to a placed node.
+    node_likeness: f32 = 6.0,
+    edge_likeness: f32 = 4.0,
+    /// A graph with at most this share of the other's nodes has many places to fit in by chance, though not with this S3.
+    small_piece: f32 = 0.5,
+    convincing_piece: f64 = 0.9,
     /// The embeddings from which confidence is counted.
-    piece_samples: usize = 128,
+    piece_samples: usize = 512,
 
     // Tables, directions and weights: chosen on the pairs that have them, and on generated noise.
     /// The most anchors, and the most random pairs, that a fit looks at.

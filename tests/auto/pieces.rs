@@ -125,7 +125,8 @@ fn tiny_graphs_agree_with_brute_force() {
         kinds[kind.unwrap_or(2)] += 1;
         let Some(all) = kind.map(|kind| &all[kind]) else { continue };
         assert!(all.contains(&found.partner), "seed {seed}");
-        for (node, &confidence) in found.confidence.iter().enumerate() {
+        // Only induced embeddings are all equally likely.
+        for (node, &confidence) in found.confidence.iter().enumerate().filter(|_| kind == Some(0)) {
             let share =
                 all.iter().filter(|one| one[node] == found.partner[node]).count() as f32 / all.len() as f32;
             assert!((confidence - share).abs() < 0.3, "seed {seed}: {confidence} for a share of {share}");

@@ -6,7 +6,7 @@ use crate::align::Doubt;
 use crate::align::lists::Lists;
 use crate::align::params::P;
 use crate::align::problem::Matching;
-use crate::align::propose::subgraph::places::{Places, count, images_by_node};
+use crate::align::propose::subgraph::places::{Places, are_at_one_place, count, images_by_node};
 use crate::align::propose::subgraph::{Embedding, Rules};
 use crate::align::search::Scored;
 use crate::graph::NodeId;
@@ -51,11 +51,9 @@ impl Piece {
             let moved = (0..).zip(other).filter(|&(node, &image)| best[node as usize] != image);
             moved.map(|(node, &image)| rules.pair(node, image)).collect()
         };
-        let shared = |a: &Embedding, b: &Embedding| a.iter().zip(b).filter(|(a, b)| a == b).count();
-        // Embeddings that share most pairs with an earlier one are at its place.
         let mut groups = vec![(best, 0.0)];
         for sample in samples {
-            match groups.iter_mut().find(|group| 2 * shared(group.0, sample) > best.len()) {
+            match groups.iter_mut().find(|group| are_at_one_place(group.0, sample)) {
                 Some(group) => group.1 += 1.0 / total,
                 None => groups.push((sample, 1.0 / total)),
             }

@@ -5,7 +5,7 @@ use crate::align::confidence::piece::Piece;
 use crate::align::params::P;
 use crate::align::problem::triangles;
 use crate::align::progress::Reporter;
-use crate::align::propose::subgraph::{Failure, Rules, Solver};
+use crate::align::propose::subgraph::{Failure, Likeness, Rules, Solver};
 use crate::graph::NodeId;
 
 impl<'a> Search<'a, '_> {
@@ -22,7 +22,6 @@ impl<'a> Search<'a, '_> {
             return;
         }
         let mut rules = Rules::new(problem, small);
-        let by_degree = |_, image: NodeId| P.piece_bias * problem.log_degree[1 - small][image as usize];
         let mut work = P.piece_work;
         for (is_relaxed, is_induced) in [(false, true), (false, false), (true, true), (true, false)] {
             if is_relaxed && is_induced {
@@ -34,15 +33,18 @@ impl<'a> Search<'a, '_> {
             let mut solver = Solver::new(&rules, is_induced, salt, self.budget);
             // An embedding with edges to spare is rarer, and says less.
             let share = if is_induced { work * 3 / 4 } else { work.min(P.piece_work / 4) };
+            let likeness = Likeness::new(&rules);
+            let by_likeness = |node, image, placed: &[NodeId]| likeness.of(node, image, placed);
             let hint = outcome.best.matching.of_side(small);
-            let by_hint = |node: NodeId, image| if hint[node as usize] == image { 1e3 } else { 0.0 };
+            let by_hint =
+                |node: NodeId, image, _: &[NodeId]| if hint[node as usize] == image { 1e3 } else { 0.0 };
             let found = solver.embed(&[], &by_hint, share / 16).or_else(|failure| match failure {
-                Failure::GaveUp => solver.embed(&[], &by_degree, share),
+                Failure::GaveUp => solver.embed(&[], &by_likeness, share),
                 Failure::Impossible => Err(failure),
             });
             work = work.saturating_sub(solver.steps());
             let Ok(first) = found else { continue };
-            let places = solver.places(first, solver.steps() + P.piece_work / 32);
+            let places = solver.places(first, &by_likeness, solver.steps() + P.piece_work / 32);
             let (matching, piece) = Piece::new(&rules, &places, !self.budget.must_stop());
             let found = Scored::new(problem, matching);
             // Where structure leaves the place open, evidence that the search ignored knows better.
@@ -58,5 +60,19 @@ impl<'a> Search<'a, '_> {
             }
             return;
         }
+    }
+}
+
+impl Scored<'_> {
+    /// Whether this is a rough fit of a small graph that nothing holds in its place. The large graph offers it
+    /// far more places than a decoy has, so only restarts that agree can show it to be no chance fit.
+    pub(super) fn is_loose_piece(&self) -> bool {
+        let (problem, conserved) = (self.model.problem, self.evidence.conserved);
+        let most_nodes = problem.sizes()[0].max(problem.sizes()[1]);
+        let all_edges = self.evidence.among[0] + self.evidence.among[1] - conserved;
+        problem.fewest_nodes() as f32 <= P.small_piece * most_nodes as f32
+            && problem.seeds.is_empty()
+            && !(problem.tables.describe_nodes() || problem.has_soft_evidence())
+            && conserved < P.convincing_piece * all_edges
     }
 }

@@ -158,7 +158,9 @@ impl<'a> Search<'a, '_> {
         while !outcome.is_exact {
             if !outcome.has_met_decoy && !outcome.best.is_lost() {
                 outcome.is_homogeneous = self.is_homogeneous(&outcome.best);
-                outcome.beats_decoy = !outcome.is_homogeneous && self.beats_decoy(&outcome.best)?;
+                outcome.beats_decoy = !outcome.is_homogeneous
+                    && !outcome.best.is_loose_piece()
+                    && self.beats_decoy(&outcome.best)?;
                 outcome.has_met_decoy = true;
             }
             let (is_proven, restarts, waste) =

@@ -4,12 +4,14 @@
 //! Prosser (2015). A node gets its domain when its first neighbour is placed, so a vast host costs no more.
 
 use super::rules::Rules;
+use crate::align::hash::mix;
+use crate::align::params::P;
 use crate::graph::{NO_NODE, NodeId};
 
 /// The most pairs whose fit is remembered, at a byte each.
 const MOST_REMEMBERED: usize = 1 << 25;
-/// Larger domains are seldom part of a Hall set.
-const LARGEST_COUNTED: u32 = 64;
+/// What being the image of a node adds to `blocked`.
+const TAKEN: u32 = 1 << 31;
 const CLOSED: u32 = u32::MAX;
 
 /// The lengths of the trail, the values and the open nodes, to go back to.
@@ -29,14 +31,16 @@ pub struct Domains<'a> {
     pub values: Vec<NodeId>,
     /// Nodes and the sizes that their domains had.
     trail: Vec<(NodeId, u32)>,
-    /// For each host node, how many placed nodes rule it out as the first neighbour of another.
+    /// For each host node, whether it is taken, and if the embedding is induced, how many of its neighbours are.
     blocked: Vec<u32>,
+    /// If the embedding is induced: for each pattern node, the number of its placed neighbours, and a hash of them.
+    anchors: Vec<(u32, u32)>,
     /// For each node of either graph, one more than its entry in the row of the pair being placed.
     marks: [Vec<u32>; 2],
     /// For each host node, the last count that saw it.
     seen: Vec<u64>,
     counts: u64,
-    by_size: Vec<(u32, NodeId)>,
+    by_size: Vec<(u32, u32, NodeId)>,
     fits: Vec<Option<bool>>,
     pub steps: u64,
 }
@@ -54,6 +58,7 @@ impl<'a> Domains<'a> {
             values: Vec::new(),
             trail: Vec::new(),
             blocked: vec![0; hosts],
+            anchors: vec![(0, 0); nodes],
             marks: [vec![0; nodes], vec![0; hosts]],
             seen: vec![0; hosts],
             counts: 0,
@@ -88,14 +93,20 @@ impl<'a> Domains<'a> {
         waiting.map(|&node| (node, self.spans[node as usize][1]))
     }
 
+    /// A large domain may still hold values that are not [`Domains::is_free`].
     pub fn domain(&self, node: NodeId) -> Option<&[NodeId]> {
         let [start, size] = self.spans[node as usize];
         (size != CLOSED).then(|| &self.values[start as usize..][..size as usize])
     }
 
+    /// Whether a host node is not taken, and has no placed neighbours too many.
+    pub fn is_free(&self, node: NodeId, image: NodeId) -> bool {
+        self.blocked[image as usize] == self.anchors[node as usize].0
+    }
+
     pub fn allows(&mut self, node: NodeId, image: NodeId) -> bool {
         let listed = self.domain(node).map(|domain| domain.contains(&image));
-        listed.unwrap_or_else(|| self.blocked[image as usize] == 0 && self.fits(node, image))
+        self.is_free(node, image) && listed.unwrap_or_else(|| self.fits(node, image))
     }
 
     pub fn level(&self) -> Level {
@@ -105,17 +116,24 @@ impl<'a> Domains<'a> {
     /// Takes back the last node placed, given the level from before.
     pub fn undo(&mut self, node: NodeId, Level([trail, values, open]): Level) {
         let image = std::mem::replace(&mut self.image[node as usize], NO_NODE);
-        self.block(image, -1);
+        self.block([node, image], -1);
         self.placed -= 1;
         self.trail.drain(trail..).rev().for_each(|(node, size)| self.spans[node as usize][1] = size);
         self.values.truncate(values);
         self.open.truncate(open);
     }
 
-    fn block(&mut self, image: NodeId, change: i32) {
-        let around = if self.is_induced { self.rules.graphs[1].neighbours(image) } else { &[] };
-        for &other in around.iter().chain([&image]) {
-            self.blocked[other as usize] = self.blocked[other as usize].wrapping_add_signed(change);
+    fn block(&mut self, [node, image]: [NodeId; 2], change: i32) {
+        self.blocked[image as usize] ^= TAKEN;
+        if self.is_induced {
+            for &other in self.rules.graphs[1].neighbours(image) {
+                self.blocked[other as usize] = self.blocked[other as usize].wrapping_add_signed(change);
+            }
+            for &other in self.rules.graphs[0].neighbours(node) {
+                let (count, hash) = self.anchors[other as usize];
+                self.anchors[other as usize] =
+                    (count.wrapping_add_signed(change), hash ^ mix(node.into()) as u32);
+            }
         }
     }
 
@@ -124,9 +142,9 @@ impl<'a> Domains<'a> {
         self.image[node as usize] = image;
         self.placed += 1;
         self.mark([node, image], 1);
-        let result = self.narrow(image).and_then(|()| self.open_neighbours(node, image));
+        self.block([node, image], 1);
+        let result = self.narrow().and_then(|()| self.open_neighbours(node, image));
         self.mark([node, image], 0);
-        self.block(image, 1);
         self.steps += 60 + 4 * (self.open.len() + self.rules.graphs[1].degree(image)) as u64;
         result
     }
@@ -138,17 +156,24 @@ impl<'a> Domains<'a> {
         }
     }
 
-    fn narrow(&mut self, image: NodeId) -> Result<(), NodeId> {
-        let Self { rules, is_induced, marks: [near, far], spans, values, trail, steps, .. } = self;
+    fn narrow(&mut self) -> Result<(), NodeId> {
+        let Self { rules, is_induced, marks: [near, far], spans, values, trail, steps, blocked, .. } = self;
         for &other in self.open.iter().filter(|&&other| self.image[other as usize] == NO_NODE) {
-            let [start, size] = &mut spans[other as usize];
+            let ([start, size], entry) = (&mut spans[other as usize], near[other as usize].checked_sub(1));
+            if entry.is_none() && *size > P.largest_narrowed {
+                continue;
+            }
             let domain = &mut values[*start as usize..][..*size as usize];
             *steps += 10 + 2 * u64::from(*size);
-            let kept = if let Some(entry) = near[other as usize].checked_sub(1) {
+            let anchors = self.anchors[other as usize].0;
+            let is_free = |value: NodeId| blocked[value as usize] == anchors;
+            let kept = if let Some(entry) = entry {
                 let fits = rules.edge_test(entry as usize, *is_induced);
-                keep(domain, |value| far[value as usize].checked_sub(1).is_some_and(|at| fits(at as usize)))
+                let is_next =
+                    |value: NodeId| far[value as usize].checked_sub(1).is_some_and(|at| fits(at as usize));
+                keep(domain, |value| is_free(value) && is_next(value))
             } else {
-                keep(domain, |value| (value != image) & (!*is_induced | (far[value as usize] == 0)))
+                keep(domain, is_free)
             };
             if kept < *size {
                 trail.push((other, std::mem::replace(size, kept)));
@@ -168,7 +193,7 @@ impl<'a> Domains<'a> {
             }
             let (start, fits) = (self.values.len(), rules.edge_test(entry, self.is_induced));
             for (&value, at) in host.neighbours(image).iter().zip(host.adjacency.entries(image)) {
-                if self.blocked[value as usize] == 0 && fits(at) && self.fits(other, value) {
+                if self.is_free(other, value) && fits(at) && self.fits(other, value) {
                     self.values.push(value);
                 }
             }
@@ -184,28 +209,33 @@ impl<'a> Domains<'a> {
     }
 
     /// Where some nodes have only as many values among them as they are, no other node can have those.
+    /// In an induced embedding, only nodes with the same placed neighbours compete, so each such cell is counted alone.
     pub fn all_different(&mut self) -> Result<(), NodeId> {
         let mut by_size = std::mem::take(&mut self.by_size);
         by_size.clear();
-        by_size.extend(
-            self.frontier().filter(|open| open.1 <= LARGEST_COUNTED).map(|(node, size)| (size, node)),
-        );
+        by_size.extend(self.frontier().map(|(node, size)| (self.anchors[node as usize].1, size, node)));
         by_size.sort_unstable();
+        self.steps += 20 * by_size.len() as u64;
+        let result = by_size.chunk_by(|a, b| a.0 == b.0).try_for_each(|cell| self.count(cell));
         self.by_size = by_size;
+        result
+    }
+
+    fn count(&mut self, cell: &[(u32, u32, NodeId)]) -> Result<(), NodeId> {
         self.counts += 1;
         // The counts from `first` up to the present one each found a Hall set.
         let (first, mut spare) = (self.counts, 0);
-        for &(size, node) in &self.by_size {
+        for &(_, size, node) in cell.iter().take_while(|open| open.1 as usize <= cell.len()) {
             let span = &mut self.spans[node as usize];
             let domain = &mut self.values[span[0] as usize..][..size as usize];
-            self.steps += 20 + 3 * u64::from(size);
+            self.steps += 3 * u64::from(size);
             span[1] = keep(domain, |value| !(first..self.counts).contains(&self.seen[value as usize]));
             if span[1] < size {
                 self.trail.push((node, size));
             }
             for &value in &domain[..span[1] as usize] {
-                spare +=
-                    i32::from(std::mem::replace(&mut self.seen[value as usize], self.counts) != self.counts);
+                let last = std::mem::replace(&mut self.seen[value as usize], self.counts);
+                spare += i32::from(last != self.counts);
             }
             spare -= 1;
             if spare < 0 || span[1] == 0 {

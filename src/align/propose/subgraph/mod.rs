@@ -1,13 +1,15 @@
 //! Exact subgraph isomorphism: an embedding of a small graph, the pattern, in a large one, the host.
 //!
 //! The search follows the Glasgow Subgraph Solver (McCreesh, Prosser and Trimble, 2020): small domains first,
-//! a random order of values that favours high degrees, and restarts on Luby's schedule. Nodes that often
+//! a random order of values that favours alike nodes, and restarts on Luby's schedule. Nodes that often
 //! run out of values come sooner (Boussemart, Hemery, Lecoutre and Sais, 2004).
 
 mod domains;
+mod likeness;
 pub mod places;
 mod rules;
 
+pub use likeness::Likeness;
 pub use rules::Rules;
 
 use crate::align::budget::Budget;
@@ -31,8 +33,8 @@ pub enum Failure {
     GaveUp,
 }
 
-/// How early to try a pair. Random noise of about one is added.
-pub type Preference<'a> = &'a dyn Fn(NodeId, NodeId) -> f32;
+/// How early to try a pair, given the embedding so far. Random noise of about one is added.
+pub type Preference<'a> = &'a dyn Fn(NodeId, NodeId, &[NodeId]) -> f32;
 
 struct Choice {
     node: NodeId,
@@ -191,17 +193,24 @@ impl<'a> Solver<'a> {
             return;
         };
         let start = untried.len();
-        let keyed = |image: NodeId| {
-            (prefers(node, image) - (-unit(combine(self.salt, image.into())).ln()).ln(), image)
-        };
         if let Some(domain) = domains.domain(node) {
-            untried.extend(domain.iter().copied().map(keyed));
+            untried.extend(
+                domain
+                    .iter()
+                    .copied()
+                    .filter(|&image| domains.is_free(node, image))
+                    .map(|image| (0.0, image)),
+            );
         } else {
             let hosts = domains.rules.large_enough(node);
             domains.steps += 3 * u64::from(hosts);
-            untried.extend((0..hosts).filter(|&image| domains.allows(node, image)).map(keyed));
+            untried.extend((0..hosts).filter(|&image| domains.allows(node, image)).map(|image| (0.0, image)));
         }
-        domains.steps += 50 * (untried.len() - start) as u64;
+        for (key, image) in &mut untried[start..] {
+            let noise = -(-unit(combine(self.salt, (*image).into())).ln()).ln();
+            *key = prefers(node, *image, &domains.image) + noise;
+        }
+        domains.steps += 100 * (untried.len() - start) as u64;
         self.choices.push(Choice { node, level: domains.level(), untried: start });
         self.untried[start..].sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     }

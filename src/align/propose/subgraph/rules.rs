@@ -105,6 +105,11 @@ impl<'a> Rules<'a> {
         low
     }
 
+    /// The triangles on an entry of the pattern or the host.
+    pub fn triangles(&self, part: usize, entry: usize) -> f32 {
+        self.triangles[part][0][entry].into()
+    }
+
     pub fn node_fits(&self, node: NodeId, image: NodeId) -> bool {
         let ([pattern, host], (source, target)) = (self.graphs, self.pair(node, image));
         let rows = [pattern.adjacency.entries(node), host.adjacency.entries(image)];
