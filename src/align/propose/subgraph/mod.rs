@@ -107,12 +107,11 @@ impl<'a> Solver<'a> {
                     })
         });
         let (base, mut luby) = (self.choices.len(), (1u64, 1));
-        while is_consistent {
+        let mut is_open = is_consistent;
+        while is_open {
             result = self.descend(prefers, luby.1 * P.piece_restart, end, pinned.is_empty());
             self.unwind(base);
-            if result != Err(Failure::GaveUp) || self.steps() >= end || self.budget.must_stop() {
-                break;
-            }
+            is_open = result == Err(Failure::GaveUp) && self.steps() < end && !self.budget.must_stop();
             luby =
                 if luby.0 & luby.0.wrapping_neg() == luby.1 { (luby.0 + 1, 1) } else { (luby.0, 2 * luby.1) };
         }
