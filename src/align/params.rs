@@ -101,15 +101,14 @@ params! {
 
     // Edge types: chosen on DBP15K, SRPRS, the airline routes and the larval brain.
     /// The weights in a role's specificity of its rarity at each end, and of its type's share of all edges.
-    role_specificity: f32 = 0.9,
-    role_frequency: f32 = -0.2,
+    role_specificity: f32 = 0.8,
+    role_frequency: f32 = -0.15,
     /// Each role starts from this many edges that say nothing, and this much of one edge is taken for luck.
     role_pseudocount: f32 = 3.0,
     /// Roles that correspond less than this do not correspond at all, and their edge gets the next number.
-    role_floor: f32 = -4.0,
-    further_roles: f32 = 0.7,
+    role_floor: f32 = -4.5,
     /// The weight of two nodes having alike sets of roles.
-    role_set_weight: f32 = 4.0,
+    role_set_weight: f32 = 3.5,
     /// Types that tell less of a conserved edge than this are not used.
     least_type_information: f32 = 0.05,
 
@@ -311,7 +310,7 @@ params! {
     /// What a lost edge costs a node that is unusually noisy.
     unusual_loss: f32 = 0.5,
     /// The same, times the squared share of edges that lead to no sure partner: both nodes of an impostor pair must lack one.
-    impostor_doubt: f32 = 26.0,
+    impostor_doubt: f32 = 32.0,
     /// The share of its neighbours' odds of moving that a node has at least.
     axis_doubt: f32 = 0.25,
     /// The temperatures, in typical edges, that melt a start, that only loosen it, and at which annealing ends.
@@ -349,5 +348,5 @@ params! {
     /// The evidence for each match that proves a matching of any share of the edges.
     ample_evidence: f32 = 7.0,
     /// An edge's type and its ends' roles repeat each other, which raises the temperature by this factor.
-    typed_temperature: f32 = 1.5,
+    typed_temperature: f32 = 1.8,
 }

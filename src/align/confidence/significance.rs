@@ -45,12 +45,19 @@ pub fn of_regions(best: &Scored) -> Vec<f32> {
         (0..steps.clamp(1, P.region_steps)).fold(values, |values: Vec<f32>, _| side.smoothed(&values))
     };
     let means = diffused(&own).into_iter().zip(diffused(&|_| 1.0)).map(|(sum, count)| sum / count);
-    let trust = |(node, mean): (NodeId, f32)| {
-        let within = &of_component[component(node)];
-        // A component that is conserved whole needs no more proof, however little it has to show.
-        let edges = f64::from(components.size(node)[1]) / 2.0;
-        let is_exact = within.conserved >= edges - edges.sqrt() / 2.0;
-        if is_exact { 1.0 } else { 1.0 / (1.0 + (P.evidence_slope * (P.even_evidence - mean)).exp()) }
+    let trust: Vec<f32> =
+        means.map(|mean| 1.0 / (1.0 + (P.evidence_slope * (P.even_evidence - mean)).exp())).collect();
+    let usual = (matching.pairs().map(|pair| f64::from(trust[pair.0 as usize])).sum::<f64>()
+        / evidence.pairs.max(1.0)) as f32;
+    let at_least = |node: NodeId| {
+        // A component that is conserved whole is as trustworthy as the rest, however little it has to show.
+        let (within, edges) = (&of_component[component(node)], f64::from(components.size(node)[1]) / 2.0);
+        match within.conserved >= edges - edges.sqrt() / 2.0 {
+            true if 2.0 * within.pairs > evidence.pairs => 1.0,
+            true => usual
+                .max(P.sure * (evidence.conserved / model.problem.most_edges().max(1) as f64).powi(4) as f32),
+            false => 0.0,
+        }
     };
-    (0..).zip(means).map(trust).collect()
+    (0..).zip(&trust).map(|(node, trust)| trust.max(at_least(node))).collect()
 }

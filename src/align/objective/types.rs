@@ -55,18 +55,15 @@ impl TypeModel {
         Some(Self { correspondence: counts.into_iter().map(log_share).collect(), profiles, information })
     }
 
-    /// What the types of its two copies add to a conserved edge: the best pair of roles, and a share of the others.
+    /// What the types of its two copies add to a conserved edge: each source role counts with the target role that suits it best.
     #[inline]
     pub fn edge_log_ratio(&self, tables: &[TypeTable; 2], [source, target]: [EdgeCode; 2]) -> f32 {
-        let (mut best, mut sum) = (0.0f32, 0.0);
-        for (a, own) in tables[0].roles(source) {
+        let above_floor = |(a, own): (u32, f32)| {
             let log_ratio =
                 |(b, other): (u32, f32)| Some(self.correspondence.get(&key(a, b))? + (own + other) / 2.0);
-            let above_floor =
-                tables[1].roles(target).filter_map(log_ratio).fold(P.role_floor, f32::max) - P.role_floor;
-            (best, sum) = (best.max(above_floor), sum + above_floor);
-        }
-        P.role_floor + best + P.further_roles * (sum - best)
+            tables[1].roles(target).filter_map(log_ratio).fold(P.role_floor, f32::max) - P.role_floor
+        };
+        P.role_floor + tables[0].roles(source).map(above_floor).sum::<f32>()
     }
 
     /// The types that conserved edges have. Of several on one edge, each source type takes the target type that suits it best.
