@@ -232,7 +232,7 @@ params! {
     /// The hubs among which softassign looks for another fit.
     symmetry_core: usize = 200,
     /// The nodes that the first round probes.
-    symmetry_probes: usize = 64,
+    symmetry_probes: usize = 32,
     /// A map starts at a node whose similarity is within this of the partner's.
     symmetry_similarity: f32 = 0.7,
     /// It goes on while its neighbourhoods have this share of the matching's fit, give or take `symmetry_slack`.
@@ -278,8 +278,8 @@ params! {
     evidence_scatter: f32 = 2.2,
     /// The steps over which evidence is averaged, the mean at which a region is right half the time, and the slope of its log-odds.
     region_steps: usize = 12,
-    even_evidence: f32 = 0.05,
-    evidence_slope: f32 = 1.5,
+    even_evidence: f32 = -0.05,
+    evidence_slope: f32 = 2.2,
     /// Another attempt's patch has odds of 1/e when it scores lower by this times this power of its size.
     patch_scale: f32 = 1.5,
     patch_power: f32 = 0.8,
@@ -344,9 +344,9 @@ params! {
     /// In a near-regular graph, the share of partners that embeddings must single out.
     least_singled_out: f32 = 0.12,
     /// The pairs of embeddings that a round may compare to choose where to look.
-    screening_work: usize = 20_000_000,
+    screening_work: usize = 10_000_000,
     /// The evidence for each match that proves a matching of any share of the edges.
     ample_evidence: f32 = 7.0,
     /// An edge's type and its ends' roles repeat each other, which raises the temperature by this factor.
-    typed_temperature: f32 = 1.8,
+    typed_temperature: f32 = 1.6,
 }

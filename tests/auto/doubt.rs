@@ -84,6 +84,34 @@ fn one_answer_settles_a_mirror_image() {
 }
 
 #[test]
+fn an_exact_symmetry_is_an_ambiguity_too() {
+    let edges = mirrored(&uniform(60, 300, 1));
+    for target in [edges.clone(), edges[10..].to_vec()] {
+        let case = Case::new(edges.clone(), target);
+        let alignment = case.align();
+        assert!(alignment.summary.doubt == Some(Doubt::Ambiguous) && alignment.questions[0].settles > 30);
+        let is_mirrored = |&(u, v): &(NodeId, NodeId)| alignment.partner[(u as usize + 60) % 120] == v;
+        assert!(
+            alignment.ambiguities[0].alternative.len() == 120
+                && alignment.ambiguities[0].alternative.iter().all(is_mirrored)
+        );
+    }
+}
+
+#[test]
+fn unrelated_distance_matrices_and_noisy_lattices_claim_nothing() {
+    let distances = |side| {
+        let gap = |[a, b]: [u32; 2], axis| draw((side, a as usize, axis)) - draw((side, b as usize, axis));
+        (clique(60), Some(clique(60).into_iter().map(|pair| gap(pair, 0).hypot(gap(pair, 1))).collect()))
+    };
+    assert_claims_nothing(&Case::with_arcs([distances(0), distances(1)], false).align(), "distances");
+    let diagonals = (0..20 * 19).filter(|node| node % 20 < 19).map(|node| [node, node + 21]).collect();
+    for lattice in [grid(12), [grid(20), diagonals].concat()] {
+        assert_claims_nothing(&Case::noisy(&lattice, 0.02).align(), "lattice");
+    }
+}
+
+#[test]
 fn places_with_no_counterpart_are_not_matched_with_confidence() {
     // Two maps share the middle rows of a town.
     let streets: Edges =

@@ -200,3 +200,14 @@ fn text_with_typos_and_gaps_starts_graphs_that_structure_cannot() {
         alignment.summary.evidence.iter().map(|worth| (worth.name.as_str(), worth.bits_per_match)).collect();
     assert!(matches!(worths[..], [("feature:0", 8.0..), ("feature:1", 0.0)]), "{worths:?}");
 }
+
+#[test]
+fn a_prior_chooses_among_the_symmetries_of_an_exact_copy() {
+    let ring = graph(12, [path(12), vec![[11, 0]]].concat(), None, false);
+    let knowledge = Knowledge {
+        prior: (0..12).map(|node| (node, (17 - node) % 12, 1.0)).collect(),
+        ..Knowledge::default()
+    };
+    let alignment = align(&ring, &ring, &Options::default(), &knowledge, &Unobserved).unwrap();
+    assert!(alignment.matches().all(|(u, v)| v == (17 - u) % 12) && alignment.summary.reliable);
+}

@@ -4,9 +4,11 @@
 //! against the scatter that resampling the edges would give it, as in McNemar's test. Near-symmetries
 //! compose, so a match shares its probability with its whole orbit under them.
 
+use super::classes::symmetric_parts;
 use crate::align::lists::Lists;
 use crate::align::params::P;
-use crate::align::problem::{Matching, components};
+use crate::align::problem::colours::Partition;
+use crate::align::problem::{Matching, both, components};
 use crate::align::search::Scored;
 use crate::graph::NodeId;
 
@@ -102,6 +104,33 @@ pub struct Alternatives {
 }
 
 impl Alternatives {
+    /// Lists the exact symmetries of either graph too. The classes already share out their probability.
+    /// Sorts all regions by their doubt, and returns how many nodes the new ones move.
+    pub fn add_exact(&mut self, best: &Scored, classes: &[Partition; 2]) -> usize {
+        let (problem, matching) = (best.model.problem, &best.matching);
+        let (mut is_listed, mut count) = (vec![false; problem.sizes()[0]], 0);
+        for (side, parts) in
+            both(|side| symmetric_parts(problem.sides[side], &classes[side])).into_iter().enumerate()
+        {
+            for (moves, equals) in parts {
+                let pair = |(node, image)| match side {
+                    0 => Some((node, matching.target(image)?)),
+                    _ => Some((matching.source(node)?, image)),
+                };
+                let pairs: Vec<_> =
+                    moves.into_iter().filter_map(pair).filter(|pair| !is_listed[pair.0 as usize]).collect();
+                if 2 * pairs.len() >= P.least_region {
+                    pairs.iter().for_each(|pair| is_listed[pair.0 as usize] = true);
+                    count += pairs.len();
+                    self.regions.push((pairs, 1.0 / equals as f32));
+                }
+            }
+        }
+        let doubt = |region: &(Vec<_>, f32)| region.0.len() as f32 * region.1;
+        self.regions.sort_by(|a, b| doubt(b).total_cmp(&doubt(a)));
+        count
+    }
+
     pub fn new(best: &Scored, images: &[Matching]) -> Self {
         let (classes, matching) = (&best.model.problem.classes[0], &best.matching);
         let mut found: Vec<(Vec<(NodeId, NodeId)>, f32)> = Vec::new();
@@ -153,8 +182,6 @@ impl Alternatives {
             all.sort_by(f32::total_cmp);
             *own /= 1.0 + all[all.len() / 2];
         }
-        let doubt = |region: &(Vec<_>, f32)| region.0.len() as f32 * region.1;
-        found.sort_by(|a, b| doubt(b).total_cmp(&doubt(a)));
         Self { regions: found, odds, of_node }
     }
 }

@@ -1,9 +1,11 @@
 //! What interchangeable nodes mean for confidence.
 
 use super::marginals::Marginals;
+use crate::align::params::P;
 use crate::align::problem::Matching;
 use crate::align::problem::colours::Partition;
-use crate::graph::NodeId;
+use crate::align::problem::side::{Side, components};
+use crate::graph::{NO_NODE, NodeId};
 
 /// Each match's probability by the sampler. Whatever holds for one of some interchangeable nodes
 /// holds for all, so a class's probability on a class is spread evenly over their pairs.
@@ -35,4 +37,50 @@ pub fn share_within(classes: &Partition, matching: &Matching, confidence: &mut [
             matched().map(|member| f64::from(confidence[member])).sum::<f64>() / matched().count() as f64;
         matched().for_each(|member| confidence[member] = mean as f32);
     }
+}
+
+/// The large parts of one graph that an exact symmetry moves: each node with its image, and the size of its class.
+/// The symmetry is built greedily, outwards from one node, so it may be imperfect where choices are many.
+pub fn symmetric_parts(side: &Side, classes: &Partition) -> Vec<(Vec<(NodeId, NodeId)>, usize)> {
+    const MOST_TRIES: usize = 64;
+    let is_movable = |node: NodeId| classes.class_of(node).len() > 1;
+    let (mut image, mut is_taken) = (vec![NO_NODE; side.len()], vec![false; side.len()]);
+    let mut parts = Vec::new();
+    for nodes in components(&side.adjacency, is_movable) {
+        // The members of a few classes, such as a clique, are listed as interchangeable instead.
+        let mut kinds: Vec<u32> =
+            nodes.iter().take(MOST_TRIES).map(|&node| classes.class[node as usize]).collect();
+        kinds.sort_unstable();
+        kinds.dedup();
+        if 2 * kinds.len() < P.least_region {
+            continue;
+        }
+        for &node in &nodes {
+            let images = || {
+                side.neighbours(node)
+                    .iter()
+                    .take(MOST_TRIES)
+                    .map(|&other| image[other as usize])
+                    .filter(|&other| other != NO_NODE)
+            };
+            let near = images().next_back().map_or(classes.class_of(node), |other| side.neighbours(other));
+            let choices = near
+                .iter()
+                .take(MOST_TRIES * MOST_TRIES)
+                .copied()
+                .filter(|&other| classes.same(node, other) && !is_taken[other as usize]);
+            let merit = |&other: &NodeId| {
+                (images().filter(|&image| side.edge(other, image).is_some()).count(), other != node)
+            };
+            if let Some(other) = choices.take(MOST_TRIES).max_by_key(merit) {
+                (image[node as usize], is_taken[other as usize]) = (other, true);
+            }
+        }
+        let moves = nodes
+            .iter()
+            .map(|&node| (node, image[node as usize]))
+            .filter(|&(node, other)| other != NO_NODE && other != node);
+        parts.push((moves.collect(), classes.class_of(nodes[0]).len()));
+    }
+    parts
 }

@@ -60,7 +60,8 @@ pub fn assess(
     let consensus = Consensus::new(best, classes, &outcome.attempts, (marginals, &local), budget);
     let is_checked = challenge.is_some();
     let (images, unexamined) = challenge.unwrap_or((Vec::new(), 0.5));
-    let alternatives = Alternatives::new(best, &images);
+    let mut alternatives = Alternatives::new(best, &images);
+    let symmetric = alternatives.add_exact(best, classes);
     let seeds = seeds::tested(best, finders, budget);
 
     let pairs = evidence.pairs as f32;
@@ -140,10 +141,14 @@ pub fn assess(
         {
             Some(Doubt::Ambiguous)
         }
+        () if 2.0 * symmetric as f32 > pairs && related > 0.5 => Some(Doubt::Ambiguous),
         () if is_sure && (related > 0.5 || problem.orbits.get().is_some()) => None,
         () if outcome.is_exact
             || (related < 0.5 && beyond_decoy < 0.5 && evidence.of_edges_alone() > P.proven_evidence) =>
         {
+            Some(Doubt::Symmetric)
+        }
+        () if related < P.sure && model.survival.iter().all(|&share| share > P.sure) => {
             Some(Doubt::Symmetric)
         }
         () if related < P.sure => Some(Doubt::Unrelated),

@@ -14,9 +14,14 @@ pub fn choose(
     alternatives: &Alternatives,
 ) -> Vec<(NodeId, u32)> {
     let (side, classes) = (problem.sides[0], &problem.classes[0]);
-    // No answer settles interchangeable nodes but their own, and a node with no partner may well have none.
+    let mut region_of = vec![usize::MAX; side.len()];
+    for (number, (pairs, _)) in alternatives.regions.iter().enumerate().rev() {
+        pairs.iter().for_each(|pair| region_of[pair.0 as usize] = number);
+    }
+    // Outside a region, no answer settles interchangeable nodes but their own, and a node with no partner may well have none.
     let open = |node: NodeId| {
-        let doubt = 1.0 - (confidence[node as usize] * classes.class_of(node).len() as f32).min(1.0);
+        let equals = if region_of[node as usize] == usize::MAX { classes.class_of(node).len() } else { 1 };
+        let doubt = 1.0 - (confidence[node as usize] * equals as f32).min(1.0);
         if problem.is_seed(node) {
             0.0
         } else if partners[node as usize] == crate::graph::NO_NODE {
@@ -26,10 +31,6 @@ pub fn choose(
         }
     };
     let mut doubt: Vec<f32> = side.adjacency.nodes().map(open).collect();
-    let mut region_of = vec![usize::MAX; side.len()];
-    for (number, (pairs, _)) in alternatives.regions.iter().enumerate().rev() {
-        pairs.iter().for_each(|pair| region_of[pair.0 as usize] = number);
-    }
     let in_doubt =
         |(pairs, _): &(Vec<(NodeId, NodeId)>, f32)| pairs.iter().map(|pair| doubt[pair.0 as usize]).sum();
     let mut regions: Vec<f32> = alternatives.regions.iter().map(in_doubt).collect();

@@ -25,6 +25,8 @@ pub struct Evidence {
     /// Over conserved edges: the log of their chance by degrees and triangles, and what their attributes add.
     log_chance: f64,
     attributes: f64,
+    /// The part of `log_chance` that is credited to triangles.
+    closure: f64,
     /// The places that an edge could have.
     places: f64,
     /// What it takes to write the pairs down: with no tables, with them, and of that the seeds' part.
@@ -94,6 +96,7 @@ impl Likelihood<'_> {
             among: overlap.anchored.map(|edges| f64::from(edges) / 2.0),
             log_chance: f64::from(overlap.conserved as f32 / 2.0 * log_chance + closure),
             attributes: f64::from(overlap.attributes) / 2.0,
+            closure: f64::from(closure),
             places: f64::from(fewest - 1.0) / 2.0,
             price: spent(price),
             cost,
@@ -127,6 +130,12 @@ impl Evidence {
     /// What edges and tables say of the pairs, with nothing taken off for choosing them.
     pub fn fit(&self) -> f64 {
         self.information() + self.price - self.cost + self.surplus
+    }
+
+    /// The same at its most cautious: from bare edges, with all that triangles predict put down to chance.
+    pub fn at_least(&self) -> f32 {
+        let doubtful = self.attributes.max(0.0) + self.closure * f64::from(1.0 / P.closure_credit - 1.0);
+        self.of_edges_alone() - (doubtful / self.pairs.max(1.0)) as f32
     }
 
     /// The share of the edges' information that is in their directions, weights and types.
@@ -171,6 +180,7 @@ impl Add for Evidence {
             among: [0, 1].map(|side| self.among[side] + other.among[side]),
             log_chance: self.log_chance + other.log_chance,
             attributes: self.attributes + other.attributes,
+            closure: self.closure + other.closure,
             places: self.places + other.places,
             price: self.price + other.price,
             cost: self.cost + other.cost,

@@ -39,7 +39,7 @@ impl PriorTable {
         for (&(ends, score), side) in scored.iter().flat_map(|pair| [(pair, 0), (pair, 1)]) {
             let node = ends[side] as usize;
             best[side][node] = score.max(best[side][node]);
-            keys[side][node] ^= combine(ends[1 - side].into(), score.to_bits().into());
+            keys[side][node] ^= combine(combine(ends[0].into(), ends[1].into()), score.to_bits().into());
         }
         let listed = |&(ends, score): &([NodeId; 2], f32)| {
             let wins = (0..2).filter(|&side| score == best[side][ends[side] as usize]).count();

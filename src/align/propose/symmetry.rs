@@ -80,7 +80,7 @@ impl<'a> Symmetries<'a> {
         let mut queue = VecDeque::from([start]);
         let mut seen = [start.0, start.1].map(|node| HashSet::from_iter([node]));
         let (mut moved, mut surplus) = (Vec::new(), 0.0);
-        while let Some((source, target)) = queue.pop_front().filter(|_| moved.len() < 4 * P.least_region) {
+        while let Some((source, target)) = queue.pop_front().filter(|_| moved.len() < 3 * P.least_region) {
             let Some(partner) = best.target(source).filter(|_| self.is_elsewhere(best, (source, target)))
             else {
                 continue;

@@ -152,8 +152,17 @@ impl<'a> Search<'a, '_> {
         } else if moved < 2 * proposed && proposed < P.symmetry_core {
             return Ok(None);
         }
+        let whole = completed(&best.matching, found.clone());
+        let moves = || found.pairs().filter(|&(source, target)| best.matching.target(source) != Some(target));
+        let conserved: usize =
+            moves().map(|(source, target)| problem.conserved(&whole, source, target).count()).sum();
+        if (conserved as f32)
+            < P.decoy_share * moves().map(|pair| best.overlaps[pair.0 as usize].conserved as f32).sum::<f32>()
+        {
+            return Ok(None);
+        }
         // It must be as well repaired as the best, or it would lose for the wrong reason.
-        let mut image = Scored::under(best.model.clone(), completed(&best.matching, found));
+        let mut image = Scored::under(best.model.clone(), whole);
         let given = image
             .trusted_part(true)
             .with(image.matching.pairs().filter(|&(u, v)| best.matching.target(u) == Some(v)));

@@ -17,7 +17,13 @@ impl Search<'_, '_> {
     /// One good fit may be a mirror image, so it takes two to fail.
     pub(super) fn beats_decoy(&mut self, best: &Scored) -> Result<bool, Error> {
         let (problem, matching, salt) = (self.problem, &best.matching, combine(self.problem.random_seed, 7));
-        let sources = ball(problem.sides[0], P.decoy_nodes, |node| matching.is_matched(0, node), salt);
+        // The decoy has no seeds, so it says nothing against a perfect fit that they hold in place.
+        if best.evidence.at_least() > P.proven_evidence || (best.noise() == 0.0 && !problem.seeds.is_empty())
+        {
+            return Ok(true);
+        }
+        let size = if matching.len() <= P.decoy_nodes { P.decoy_nodes } else { P.decoy_nodes / 2 };
+        let sources = ball(problem.sides[0], size, |node| matching.is_matched(0, node), salt);
         let mut targets: Vec<NodeId> = sources.iter().filter_map(|&node| matching.target(node)).collect();
         // The search could have chosen the unmatched targets nearby too.
         let mut spare: Vec<NodeId> = targets
@@ -29,8 +35,7 @@ impl Search<'_, '_> {
         spare.sort_unstable();
         spare.dedup();
         targets.extend(spare.into_iter().take(P.decoy_nodes));
-        // The decoy has no seeds, so it says nothing against a perfect fit that they hold in place.
-        if sources.len() < P.least_region || (best.noise() == 0.0 && !problem.seeds.is_empty()) {
+        if sources.len() < P.least_region {
             return Ok(true);
         }
         let sides = [problem.sides[0].part(&sources, salt), problem.sides[1].part(&targets, !salt)];
@@ -41,8 +46,9 @@ impl Search<'_, '_> {
         let own = nothing.with(sources.iter().zip(&targets).map(|(&u, &v)| (in_part(0, u), in_part(1, v))));
         let mut part = Problem::new(sides.each_ref(), problem.tables, nothing.clone(), salt, self.budget);
         let real = Scored::new(&part, own.clone()).evidence;
+        let is_dense = real.of_attributes() > P.likely && real.conserved > real.pairs * real.pairs / 8.0;
         // Where the part proves little by itself, as a tree does, the null model is the better guide.
-        if real.per_match() < P.proven_evidence && real.of_attributes() < P.likely {
+        if real.per_match() < P.proven_evidence && !is_dense {
             return Ok(true);
         }
         let mut found = own;
@@ -52,12 +58,12 @@ impl Search<'_, '_> {
             let mut outcome = search.begin(&nothing, &mut Silent)?;
             let share = |outcome: &Outcome| (outcome.best.evidence.fit() / real.fit()) as f32;
             // A decoy that shows promise gets a search as good as the real one's.
-            let is_promising = share(&outcome) > P.decoy_share * P.likely;
+            let is_promising = share(&outcome) > P.decoy_share * P.decoy_share;
             if is_promising && share(&outcome) < P.decoy_share {
                 search.try_plain_starts(&mut outcome.best, &mut Silent)?;
             }
             // The quick attempt hears only the edges, which may say nothing where all pairs have one.
-            let restarts = if real.of_attributes() > P.likely { 3 } else { usize::from(is_promising) };
+            let restarts = if is_dense { 3 } else { usize::from(is_promising) };
             for _ in 0..restarts {
                 if share(&outcome) < P.decoy_share {
                     search.restart(&mut outcome)?;

@@ -155,6 +155,9 @@ impl<'a> Search<'a, '_> {
         }
         // The attempts in a row that did not pay, the work when one last did, and the repairs since a restart that did not.
         let (mut idle, mut paid_at, mut idle_repairs) = (0, self.budget.spent(), 0);
+        // Repairs undo the errors of percolation, which an attempt from many seeds goes without if it can.
+        let is_settled =
+            self.problem.seeds.len() >= P.enough_witnesses && self.can_afford(&self.problem.seeds);
         while !outcome.is_exact {
             if !outcome.has_met_decoy && !outcome.best.is_lost() {
                 outcome.is_homogeneous = self.is_homogeneous(&outcome.best);
@@ -166,7 +169,7 @@ impl<'a> Search<'a, '_> {
             let (is_proven, restarts, waste) =
                 (outcome.is_proven(), outcome.count(true), self.budget.spent() - paid_at);
             let is_done = match is_proven {
-                true => idle >= 2 || (idle > 0 && waste > P.patience_proven),
+                true => idle >= 2 || is_settled || (idle > 0 && waste > P.patience_proven),
                 false if outcome.is_homogeneous => waste > P.patience / 4 || idle >= 3,
                 // A fit that only needs finding again is worth further restarts while they are cheap.
                 false if outcome.is_void() && outcome.best.is_strong() => {
@@ -184,7 +187,7 @@ impl<'a> Search<'a, '_> {
             // Repairs go on while they pay. A restart follows, and is all that can help a matching far below chance.
             let is_beyond_repair = outcome.best.evidence.given_seeds() < 3.0 * P.lost_evidence
                 || (restarts > 0 && !outcome.beats_decoy);
-            let before = outcome.best.evidence;
+            let (before, began_at) = (outcome.best.evidence, self.budget.spent());
             reporter.enter("repair");
             let repaired = if is_proven || (idle_repairs == 0 && !is_beyond_repair) {
                 self.repair(&mut outcome)?
@@ -210,7 +213,12 @@ impl<'a> Search<'a, '_> {
             };
             idle += 1;
             idle_repairs = usize::from(phase == "repair");
-            if gain > self.paying_gain(is_proven) {
+            // An attempt that takes much of the patience must pay in proportion.
+            let patience = if is_proven { P.patience_proven } else { P.patience / 4 };
+            if gain
+                > self.paying_gain(is_proven)
+                    * ((self.budget.spent() - began_at) as f32 / patience as f32).max(1.0)
+            {
                 (idle, paid_at, idle_repairs) = (0, self.budget.spent(), 0);
             }
         }

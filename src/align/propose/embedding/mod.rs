@@ -16,7 +16,7 @@ use nearest::{BATCH, nearest};
 use vectors::Embeddings;
 
 /// The neighbours of highest degree that stand for all.
-const MOST_NEIGHBOURS: usize = 32;
+const MOST_NEIGHBOURS: usize = 24;
 
 /// A pair of nodes, with their neighbours paired by similarity.
 pub struct EgoMatch {
