@@ -2,6 +2,7 @@
 
 use super::params::P;
 use super::propose::softassign::MATRICES;
+use super::propose::tree_messages;
 use super::refine::finders::most_finders;
 use super::refine::local_qap::most_links;
 use super::refine::overlap_annealing::FILTER_BITS;
@@ -46,6 +47,7 @@ pub fn cost(shapes: [Shape; 2], options: &Options, knowledge: &Knowledge) -> (u6
         shapes.map(|shape| ((share * shape.nodes as f64) as usize + 1).next_multiple_of(LANES));
     let stages = [
         MATRICES * size_of::<f32>() * rows * width,
+        size_of::<f32>() * (tree_messages::most_messages([source.edges, target.edges]) + 3 * rows * width),
         BYTES_PER_ROW * source.nodes + BYTES_PER_LINK * most_links(source.edges),
         usize::from(options.objective != Objective::Accuracy)
             * ((FILTER_BITS / 4).min(target.nodes.saturating_pow(2)) + 24 * edges),

@@ -204,6 +204,23 @@ params! {
     /// Pairs less likely than this are not proposed.
     least_guess: f32 = 0.08,
 
+    // Hard starts: chosen on uniform graphs of 300 to 2,000 nodes, near the noise at which they fail.
+    /// The steps that they may take in all, and the rounds that each needs and may take.
+    hard_start_work: usize = 700_000_000,
+    least_hard_rounds: usize = 12,
+    most_hard_rounds: usize = 20,
+    /// The most pairs of arcs that get a message each, and the share of edges that those take to survive.
+    most_tree_messages: usize = 10_000_000,
+    tree_survival: f32 = 0.67,
+    /// The sweeps of belief propagation over the matchings of two nodes' neighbours.
+    matching_sweeps: usize = 3,
+    /// With a message for each pair of nodes: the share of edges taken to survive, the weight of each side's
+    /// edges, the share of the echo that is divided out, and the weight of the squared gap in the roots of degrees.
+    cavity_survival: f32 = 0.75,
+    cavity_gain: f32 = 0.85,
+    cavity_echo: f32 = 0.9,
+    cavity_degree_weight: f32 = 4.0,
+
     // Colours and probes: chosen on uniform, small-world and many-component graphs.
     /// How far from a node its colours look. Noise spoils nearly all deeper ones.
     colour_depth: usize = 4,

@@ -9,4 +9,5 @@ mod objectives;
 mod pieces;
 mod running;
 mod shapes;
+mod starts;
 mod types;

@@ -1,14 +1,18 @@
 //! Starts: guesses among the nodes that some given pairs leave free. None is trusted until the likelihood accepts what grew from it.
 
 pub mod arbitrary;
+pub mod cavity;
 mod colours;
 pub mod copy;
 pub mod embedding;
+mod matching_sum;
+pub mod pair_table;
 mod probes;
 pub mod softassign;
 pub mod subgraph;
 pub mod symmetry;
 pub mod tables;
+pub mod tree_messages;
 
 use super::Error;
 use super::budget::Budget;

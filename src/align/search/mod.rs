@@ -3,6 +3,7 @@
 mod attempt;
 mod challenge;
 mod decoy;
+mod hard_starts;
 mod piece;
 mod schedule;
 mod scored;

@@ -54,6 +54,8 @@ pub struct Outcome<'a> {
     pub table_overcount: f32,
     /// The largest share of the nodes for which a restart found the same partner, beyond what chance gives on a small graph.
     agreement: f32,
+    /// A hard start found it where restarts are lost.
+    is_beyond_restarts: bool,
 }
 
 impl Outcome<'_> {
@@ -62,7 +64,9 @@ impl Outcome<'_> {
         let is_confirmed = !self.is_homogeneous
             && self.agreement > P.likely
             && self.best.evidence.per_match() > P.proven_evidence;
-        self.is_exact || is_confirmed || (self.best.is_strong() && self.beats_decoy)
+        self.is_exact
+            || is_confirmed
+            || ((self.best.is_strong() || self.is_beyond_restarts) && self.beats_decoy)
     }
 
     /// Whether nothing speaks for the best.
@@ -134,6 +138,7 @@ impl<'a> Search<'a, '_> {
             piece: None,
             table_overcount: 0.0,
             agreement: 0.0,
+            is_beyond_restarts: false,
         };
         let start = problem.seeds.with(start.pairs().filter(|pair| problem.allows(pair.0, pair.1)));
         for other in copy
@@ -202,6 +207,9 @@ impl<'a> Search<'a, '_> {
                     ("restart", self.restart(&mut outcome)?)
                 }
             };
+            if phase == "restart" && restarts == 0 && !outcome.best.is_significant() {
+                self.start_hard(&mut outcome)?;
+            }
             let gain = self.fuse(&mut outcome.best, &found);
             reporter.record(phase, &outcome.best.matching);
             // Any matching can be polished, so one that is no better than chance must come nearer to that.
@@ -253,6 +261,17 @@ impl<'a> Search<'a, '_> {
                 reporter.record("restart", &best.matching);
             }
         }
+        Ok(())
+    }
+
+    fn start_hard(&mut self, outcome: &mut Outcome<'a>) -> Result<(), Error> {
+        let Some(found) = self.try_hard_starts(outcome.best.evidence.total())? else { return Ok(()) };
+        if outcome.best.is_lost() && found.is_significant() {
+            // Attempts that found nothing at all are no witnesses against it, and more of them would be pointless.
+            outcome.attempts = vec![Attempted::new(&found.matching, &self.problem.seeds, true)];
+            outcome.is_beyond_restarts = true;
+        }
+        (outcome.best, outcome.has_met_decoy) = (found, false);
         Ok(())
     }
 

@@ -74,6 +74,10 @@ impl<'a> Scored<'a> {
         (edges[0].min(edges[1]) as f64 - self.evidence.conserved) as f32 * self.model.edge * self.model.edge
     }
 
+    pub fn is_significant(&self) -> bool {
+        self.evidence.given_seeds() > P.null_evidence
+    }
+
     pub fn is_lost(&self) -> bool {
         self.evidence.given_seeds() < P.lost_evidence
     }

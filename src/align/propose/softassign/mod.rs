@@ -5,10 +5,10 @@
 //! probability lies next to the target node, and sums the logs of the answers.
 
 mod messages;
-mod region;
-mod sinkhorn;
-mod strips;
-mod unary;
+pub(super) mod region;
+pub(super) mod sinkhorn;
+pub(super) mod strips;
+pub(super) mod unary;
 
 use rayon::prelude::*;
 
