@@ -7,6 +7,7 @@ mod command_line;
 #[cfg(debug_assertions)]
 mod commit_points;
 mod crashes;
+mod doubts;
 mod downloads;
 mod explanations;
 mod graphs;

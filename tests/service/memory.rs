@@ -48,6 +48,23 @@ fn assert_keeps_to_its_estimate(pair: &Pair, name_bytes: usize, threads: &str) {
     );
 }
 
+/// The pairs of nodes that `is_edge` picks, but for one in fifty.
+fn picked(nodes: usize, is_edge: impl Fn(usize, usize) -> bool) -> Pair {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let pairs = (0..nodes).flat_map(|v| (0..v).map(move |u| (u, v)));
+    Pair::of(nodes, pairs.filter(|&(u, v)| is_edge(u, v) && rng.u8(..50) > 0).collect())
+}
+
+#[test]
+fn a_dense_job_keeps_to_its_estimate() {
+    assert_keeps_to_its_estimate(&picked(300, |_, _| true).with_noise(), 0, "2");
+}
+
+#[test]
+fn a_dense_bipartite_job_keeps_to_its_estimate() {
+    assert_keeps_to_its_estimate(&picked(400, |u, v| u < 200 && v >= 200).with_noise(), 0, "2");
+}
+
 #[test]
 fn a_sparse_job_keeps_to_its_estimate() {
     assert_keeps_to_its_estimate(&Pair::new(30_000).with_noise(), 0, "2");
