@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: iteralign
   description: Finds which node of one graph is which node of another, from structure alone. Submit a job, wait for it, and read its matches.
-  version: 0.1.0
+  version: 0.2.0
 servers:
 - url: .
 paths:
@@ -2299,7 +2299,7 @@ components:
         version:
           type: string
           description: The release of iteralign.
-          example: 0.1.0
+          example: 0.2.0
     Hits:
       type: object
       description: How many of the true pairs were found.
@@ -4268,7 +4268,9 @@ components:
         expected_accuracy:
           type: number
           format: double
-          description: The mean confidence of the matches.
+          description: |-
+            The share of the matches that are expected to be right. A seed counts only as far as the graphs
+            bear it out.
           example: 0.96
         reliable:
           type: boolean
@@ -4280,7 +4282,7 @@ components:
           - 'null'
           description: |-
             Why the result is not reliable, as a stable code: `unrelated`, `seeds_contradicted`, `ambiguous`,
-            `symmetric`, `noisy` or `unchecked`. Later releases may add others.
+            `symmetric`, `noisy`, `outscored` or `unchecked`. Later releases may add others.
           example: ambiguous
         advice:
           type:

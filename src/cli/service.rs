@@ -15,7 +15,7 @@ use super::serve_limits::ServeLimits;
 use super::signals::StopSignals;
 use super::webhooks::Webhooks;
 use super::{Exit, Failure};
-use crate::job::ByteSize;
+use crate::job::{ByteSize, limit_kept_memory};
 use crate::store::{Location, Store};
 use crate::webhooks::Origins;
 use crate::worker::Shutdown;
@@ -143,6 +143,7 @@ fn run<F: Future<Output = ()> + Send + 'static>(
     access: &str,
     prepare: impl AsyncFnOnce(Store, worker::Config, Shutdown) -> Result<F, Failure>,
 ) -> Result<(), Failure> {
+    limit_kept_memory();
     logging::start(service)?;
     let system = |error: io::Error| Exit::System.because(error);
     let runtime = tokio::runtime::Runtime::new().map_err(system)?;

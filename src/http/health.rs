@@ -31,7 +31,7 @@ pub struct Health {
     #[schema(example = "ok")]
     status: &'static str,
     /// The release of iteralign.
-    #[schema(example = "0.1.0")]
+    #[schema(example = "0.2.0")]
     version: &'static str,
 }
 

@@ -27,7 +27,7 @@ impl Basis {
         names: [&Names; 2],
         warnings: &mut Vec<String>,
     ) -> Result<Rows, Refusal> {
-        let Evidence { knowledge, truth, features, label_names, equal_name_seeds } = &*self.evidence;
+        let Evidence { knowledge, truth, label_names, equal_name_seeds } = &*self.evidence;
         let old = self.replaced.each_ref().map(|graph| graph.as_deref().map(Graph::names));
         let moved = |side: usize, node| old[side].map_or(Some(node), |old| names[side].find(old.get(node)));
         let mut check = |table: Table, before: usize, after: usize| {
@@ -80,7 +80,7 @@ impl Basis {
                 check(Table::LABELS[side], known.count(), kept.len())?;
                 rows.labels[side] = Some(kept);
             }
-            if let Some(features) = features.as_ref().filter(|_| carries(Table::FEATURES[side])) {
+            if let Some(features) = knowledge.features.as_ref().filter(|_| carries(Table::FEATURES[side])) {
                 let earlier = |name| old[side].and_then(|old| old.find(name)).unwrap_or(NO_NODE);
                 let count = names[side].len() as NodeId;
                 let nodes: Vec<_> = if old[side].is_some() {

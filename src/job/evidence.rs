@@ -6,7 +6,7 @@ use super::tables::{Pairs, Rows};
 use super::{Basis, Refusal, Settings, Table, Tables, features, labels};
 use crate::align::Knowledge;
 use crate::formats::{Fault, Limits, ReadError};
-use crate::graph::{Attributes, Names, NodeId};
+use crate::graph::{Names, NodeId};
 
 /// A job's tables, with names resolved.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,7 +14,6 @@ pub struct Evidence {
     pub knowledge: Knowledge,
     /// For the evaluation, and nothing else.
     pub truth: Pairs,
-    pub features: Option<[Attributes; 2]>,
     /// The label that each number stands for. Release 0.1 kept none.
     pub label_names: Vec<String>,
     /// How many of the last seeds come from `seed_equal_names`.
@@ -66,9 +65,8 @@ impl Evidence {
         }
         seeds.extend(&equal);
         Ok(Self {
-            knowledge: Knowledge { seeds, start, prior, labels, features: features.clone() },
+            knowledge: Knowledge { seeds, start, prior, labels, features },
             truth,
-            features,
             label_names: label_names.unwrap_or_default(),
             equal_name_seeds: equal.len(),
         })
@@ -76,11 +74,11 @@ impl Evidence {
 
     /// The rows in use of each table that has any.
     pub(super) fn sizes(&self) -> BTreeMap<String, usize> {
-        let Knowledge { seeds, start, prior, labels, .. } = &self.knowledge;
+        let Knowledge { seeds, start, prior, labels, features, .. } = &self.knowledge;
         let known = |labels: &Vec<u32>| labels.iter().filter(|&&label| label != Knowledge::NO_LABEL).count();
         let labels = labels.as_ref().map_or([0; 2], |labels| labels.each_ref().map(known));
         let described = |table| features::described_nodes(table).count();
-        let features = self.features.as_ref().map_or([0; 2], |tables| tables.each_ref().map(described));
+        let features = features.as_ref().map_or([0; 2], |tables| tables.each_ref().map(described));
         let sizes = [self.truth.len(), seeds.len(), start.len(), prior.len()]
             .into_iter()
             .chain(labels)

@@ -88,6 +88,18 @@ pub fn return_freed_memory() {
     }
 }
 
+/// [`return_freed_memory`] does not reach the end of a thread's heap, and glibc lets what it keeps
+/// there grow with the largest block ever freed, up to 64 MiB for each thread. Call this before any
+/// thread starts.
+pub fn limit_kept_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the calls take no pointer.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::ByteSize;

@@ -25,7 +25,9 @@ pub use carry::Basis;
 pub use evidence::Evidence;
 pub use hints::ReadOptions;
 pub use indexed::Indexed;
-pub use memory::{ByteSize, default_job_memory, default_upload_memory, return_freed_memory};
+pub use memory::{
+    ByteSize, default_job_memory, default_upload_memory, limit_kept_memory, return_freed_memory,
+};
 pub use neighbourhood::{Neighbourhoods, neighbourhoods};
 pub use overview::{Overview, overview};
 pub use report::{Evaluation, Hits, Report, Summary};
@@ -128,7 +130,7 @@ pub fn prepare(draft: Draft, limits: &Limits, allowed: ByteSize) -> Result<Prepa
         return Err(Refusal::TooLarge { needed: ByteSize(plan.memory_bytes), allowed, remedy });
     }
 
-    let options = settings.filled_in(&plan, evidence.features.is_some());
+    let options = settings.filled_in(&plan);
     warnings.extend(warnings::about_graphs(graphs, &settings, &options));
     let inputs = Inputs { based_on: basis.map(|basis| basis.id.clone()), tables: evidence.sizes(), warnings };
     Ok(Prepared { settings, options, evidence, plan, inputs })

@@ -69,14 +69,15 @@ pub struct Summary {
     /// The paper's bound on accuracy, from colour refinement.
     #[schema(example = 0.992)]
     pub upper_bound: f64,
-    /// The mean confidence of the matches.
+    /// The share of the matches that are expected to be right. A seed counts only as far as the graphs
+    /// bear it out.
     #[schema(example = 0.96)]
     pub expected_accuracy: f64,
     /// False when the graphs gave too little to go on.
     #[schema(example = true)]
     pub reliable: bool,
     /// Why the result is not reliable, as a stable code: `unrelated`, `seeds_contradicted`, `ambiguous`,
-    /// `symmetric`, `noisy` or `unchecked`. Later releases may add others.
+    /// `symmetric`, `noisy`, `outscored` or `unchecked`. Later releases may add others.
     #[schema(value_type = Option<String>, example = "ambiguous")]
     pub doubt: Option<align::Doubt>,
     /// Why the result is not reliable, and what would help.

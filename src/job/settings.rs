@@ -200,7 +200,7 @@ impl Settings {
     }
 
     /// The values that the job uses.
-    pub(super) fn filled_in(&self, plan: &Plan, has_features: bool) -> Self {
+    pub(super) fn filled_in(&self, plan: &Plan) -> Self {
         Self {
             method: self.method.or(Some(Method::Auto)),
             objective: self.objective.or(Some(Objective::Accuracy)),
@@ -210,7 +210,7 @@ impl Settings {
             directed: Some(plan.directed),
             weighted: Some(plan.weighted),
             typed: Some(plan.typed),
-            use_attributes: self.use_attributes.or(Some(plan.paper.is_none() && !has_features)),
+            use_attributes: Some(plan.use_attributes),
             compare_names: self.compare_names.or(Some(false)),
             seed_equal_names: self.seed_equal_names.or(Some(false)),
             steps: plan.paper.map(|paper| paper.steps),

@@ -142,7 +142,8 @@ pub(super) fn closest_other(aligned: &Aligned, source: NodeId, shown: Option<Nod
 }
 
 fn compare_values(aligned: &Aligned, evidence: &Evidence, pair: [NodeId; 2]) -> Vec<ComparedValue> {
-    let features = evidence.features.iter().flat_map(|[own, theirs]| own.columns.iter().zip(&theirs.columns));
+    let features =
+        evidence.knowledge.features.iter().flat_map(|[own, theirs]| own.columns.iter().zip(&theirs.columns));
     let files = aligned.graphs.each_ref().map(|graph| graph.attributes());
     let common = if aligned.attributes { common_columns(files) } else { Vec::new() };
     let attributes =

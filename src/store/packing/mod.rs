@@ -40,15 +40,15 @@ pub fn unpack_anchors(bytes: &[u8]) -> Result<[Pairs; 2]> {
 }
 
 pub fn pack_evidence(evidence: &Evidence) -> Vec<u8> {
-    let Evidence { knowledge, truth, features, label_names, equal_name_seeds } = evidence;
+    let Evidence { knowledge, truth, label_names, equal_name_seeds } = evidence;
     let mut out = Writer::new(VERSION);
     out.pairs(truth);
     out.pairs(&knowledge.seeds);
     out.rows(knowledge.prior.iter().map(|&(source, target, score)| [source, target, score.to_bits()]));
     out.word(knowledge.labels.is_some().into());
     knowledge.labels.iter().flatten().for_each(|labels| out.integers(labels));
-    out.word(features.is_some().into());
-    features.iter().flatten().for_each(|table| write_features(&mut out, table));
+    out.word(knowledge.features.is_some().into());
+    knowledge.features.iter().flatten().for_each(|table| write_features(&mut out, table));
     out.pairs(&knowledge.start);
     out.texts(label_names.iter().map(String::as_str));
     out.word(*equal_name_seeds as u32);
@@ -66,14 +66,13 @@ pub fn unpack_evidence(bytes: &[u8], nodes: [usize; 2]) -> Result<Evidence> {
     if version == 1 {
         let blanks = knowledge.labels.iter_mut().flatten().flatten().filter(|label| **label == 0);
         blanks.for_each(|label| *label = Knowledge::NO_LABEL);
-        evidence.features = input.both_if_present(|input, side| read_feature_rows(input, nodes[side]))?;
+        knowledge.features = input.both_if_present(|input, side| read_feature_rows(input, nodes[side]))?;
     } else {
-        evidence.features = input.both_if_present(|input, _| read_features(input))?;
+        knowledge.features = input.both_if_present(|input, _| read_features(input))?;
         knowledge.start = input.pairs()?;
         evidence.label_names = input.texts()?;
         evidence.equal_name_seeds = input.word()? as usize;
     }
-    knowledge.features = evidence.features.clone();
     Ok(evidence)
 }
 
@@ -215,11 +214,10 @@ mod tests {
             start: vec![(0, 1)],
             prior: vec![(3, 4, 0.25)],
             labels: Some([vec![0, Knowledge::NO_LABEL], vec![1]]),
-            features: features.clone(),
+            features,
         });
         let label_names = vec!["red".into(), "green".into()];
-        let evidence =
-            Evidence { knowledge, truth: vec![(7, 8), (9, 10)], features, label_names, equal_name_seeds: 1 };
+        let evidence = Evidence { knowledge, truth: vec![(7, 8), (9, 10)], label_names, equal_name_seeds: 1 };
         let bytes = pack_evidence(&evidence);
         assert_eq!(unpack_evidence(&bytes, [3; 2]).unwrap(), evidence);
         assert!((0..bytes.len()).all(|cut| unpack_evidence(&bytes[..cut], [3; 2]).is_err()));
