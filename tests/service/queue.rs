@@ -18,8 +18,11 @@ fn a_small_job_does_not_wait_behind_a_large_one() {
 
 #[test]
 fn a_job_waits_for_memory_though_a_worker_is_free() {
-    let server = Server::start(&["--workers", "2", "--job-memory", "130MB"]);
-    let [first, second] = [(); 2].map(|()| server.submit(&endless_job()));
+    let server = Server::start(&["--workers", "0"]);
+    let first = server.submit(&endless_job());
+    let estimate = server.database.sql::<i64>("SELECT memory_bytes FROM jobs").unwrap();
+    let server = server.restart(&["--workers", "2", "--job-memory", &(estimate * 3 / 2).to_string()]);
+    let second = server.submit(&endless_job());
     server.wait_for_progress(&first);
     assert_eq!(server.get(&second).expect(200)["status"], "queued");
     server.delete(&first).expect(204);
