@@ -22,6 +22,9 @@ const BYTES_PER_CELL: usize = 96;
 /// For each source node, when nothing settles: its row of candidates, and later its choices.
 const BYTES_PER_ROW: usize = 480;
 const BYTES_PER_EMBEDDING: usize = 160;
+/// For each pair of nodes while a piece is searched for: its domains, trail, cache and samples.
+const BYTES_PER_PIECE_PAIR: f64 = 32.0;
+const MOST_PIECE_BYTES: f64 = 128e6;
 /// A link is held twice while the threads' parts are joined.
 const BYTES_PER_LINK: usize = 16;
 
@@ -45,7 +48,9 @@ pub fn cost(shapes: [Shape; 2], options: &Options, knowledge: &Knowledge) -> (u6
     let share = (P.largest_core as f64 / pairs.sqrt()).min(1.0);
     let [rows, width] =
         shapes.map(|shape| ((share * shape.nodes as f64) as usize + 1).next_multiple_of(LANES));
+    let is_piece = 5 * source.nodes.min(target.nodes) <= 4 * source.nodes.max(target.nodes);
     let stages = [
+        usize::from(is_piece) * ((BYTES_PER_PIECE_PAIR * pairs).min(MOST_PIECE_BYTES) as usize + 28 * edges),
         MATRICES * size_of::<f32>() * rows * width,
         size_of::<f32>() * (tree_messages::most_messages([source.edges, target.edges]) + 3 * rows * width),
         BYTES_PER_ROW * source.nodes + BYTES_PER_LINK * most_links(source.edges),

@@ -43,9 +43,9 @@ params! {
     /// No edge is taken to be likelier than this by degrees alone.
     most_chance: f32 = 0.82,
     /// However many nodes are matched, this share is taken to be still open to a match.
-    always_open: f32 = 0.05,
+    always_open: f32 = 0.15,
     /// How fast a node's temperature grows with noise and degree.
-    clumping: f32 = 0.8,
+    clumping: f32 = 1.1,
     /// Even in clean graphs, the numbers of edges that partners have may differ with this variance.
     least_degree_variance: f32 = 0.2,
 
@@ -59,7 +59,7 @@ params! {
     /// What a failure adds to the weight of a node, which starts at its degree.
     piece_blame: f32 = 1.0,
     /// A host node is tried first in proportion to this power of its degree.
-    piece_bias: f32 = 1.0,
+    piece_bias: f32 = 2.0,
     /// A larger domain seldom runs out, so it is narrowed only when a neighbour is placed.
     largest_narrowed: u32 = 128,
     /// How much later a host node is tried for differing in its triangles: over all its edges, and on each to a placed node.
@@ -103,14 +103,22 @@ params! {
     /// The weights in a role's specificity of its rarity at each end, and of its type's share of all edges.
     role_specificity: f32 = 0.8,
     role_frequency: f32 = -0.15,
-    /// Each role starts from this many edges that say nothing, and this much of one edge is taken for luck.
+    /// Each role starts from this many edges that say nothing.
     role_pseudocount: f32 = 3.0,
-    /// Roles that correspond less than this do not correspond at all, and their edge gets the next number.
+    /// What an edge gets whose roles do not correspond at all.
     role_floor: f32 = -4.5,
     /// The weight of two nodes having alike sets of roles.
     role_set_weight: f32 = 3.5,
     /// Types that tell less of a conserved edge than this are not used.
     least_type_information: f32 = 0.05,
+    /// The count that two roles get if no anchor has both.
+    unseen_roles: f32 = 0.6,
+    /// The most roles in the profile of a node.
+    profile_roles: usize = 12,
+    /// Triangles predict an edge but not its type, so only this share of `closure_discount` applies where types matter.
+    typed_closure: f32 = 0.3,
+    /// An edge's type and its ends' roles repeat each other, which raises the temperature by this factor.
+    typed_temperature: f32 = 1.6,
 
     // Evidence: chosen on unrelated graphs of many kinds, against the sparsest real pairs.
     /// The share of an edge's predictability that chance is credited with. The edges of a triangle cannot each predict the others.
@@ -171,8 +179,9 @@ params! {
     /// The probability of the present pairs, and the trust in the score, while other choices are looked for.
     held_loosely: f32 = 0.7,
     warm_sharpness: f32 = 0.55,
-    /// The most links between choices: for each edge, and in all, besides four for each edge.
+    /// The most links between choices: for each edge, besides those, and in all unless that leaves under two for each edge.
     links_per_edge: usize = 60,
+    least_links: usize = 500_000,
     most_links: usize = 4_000_000,
     /// Factors on the score: one that loosens small groups of pairs, and one at which time spent is probability.
     warm_beta: f32 = 0.3,
@@ -203,6 +212,8 @@ params! {
     most_gain: f32 = 5.0,
     /// Pairs less likely than this are not proposed.
     least_guess: f32 = 0.08,
+    /// The most steps of one round of softassign.
+    softassign_round: usize = 30_000_000,
 
     // Hard starts: chosen on uniform graphs of 300 to 2,000 nodes, near the noise at which they fail.
     /// The steps that they may take in all, and the rounds that each needs and may take.
@@ -250,6 +261,8 @@ params! {
     symmetry_core: usize = 200,
     /// The nodes that the first round probes.
     symmetry_probes: usize = 32,
+    /// The pairs of embeddings that a round may compare to choose where to look.
+    screening_work: usize = 10_000_000,
     /// A map starts at a node whose similarity is within this of the partner's.
     symmetry_similarity: f32 = 0.7,
     /// It goes on while its neighbourhoods have this share of the matching's fit, give or take `symmetry_slack`.
@@ -263,6 +276,10 @@ params! {
     least_region: usize = 10,
     /// Real noise comes in clumps, so a gap in score scatters this many times more, in variance, than its edges would alone, at temperature 1.
     scatter: f32 = 3.0,
+    /// The share of its neighbours' odds of moving that a node has at least.
+    axis_doubt: f32 = 0.25,
+    /// A reliable result has at least this mean probability against its near-symmetries.
+    least_unmoved: f32 = 0.75,
 
     // The schedule: chosen on all suites, for time at equal accuracy.
     /// The hubs of each side that the first attempt compares, and the most nodes of any softassign.
@@ -277,20 +294,34 @@ params! {
     paying_gain_proven: f32 = 0.1,
     /// The steps that attempts which do not pay may take in a row: in doubt, and once proven.
     patience: u64 = 1_000_000_000,
-    patience_proven: u64 = 30_000_000,
+    patience_proven: u64 = 60_000_000,
     most_attempts: usize = 16,
     /// The evidence for each match that no wrong matching reaches, with the share of edges that must be conserved too.
     proven_evidence: f32 = 2.4,
     proven_cover: f32 = 0.72,
+    /// The evidence for each match that proves a matching of any share of the edges.
+    ample_evidence: f32 = 7.0,
     /// Below this evidence there is nothing to repair.
     lost_evidence: f32 = -0.5,
     /// A region is repaired when it lacks this share of its edges beyond the usual.
     suspect_shortfall: f32 = 0.04,
+    /// Each repair takes a larger core, up to this many times the first.
+    most_growth: usize = 3,
+    /// Repairs go without proposers if no side keeps this share of its edges.
+    least_survival: f32 = 0.5,
 
     // Confidence: chosen on the suites for trust and doubt, and on further generated traps.
     /// The most nodes a side of the decoy, and the most of a matching's fit that the decoy may reach.
     decoy_nodes: usize = 300,
     decoy_share: f32 = 0.75,
+    /// In a near-regular graph, the share of partners that embeddings must single out.
+    least_singled_out: f32 = 0.12,
+    /// The most evidence for each match that unrelated graphs give.
+    null_evidence: f32 = 0.3,
+    /// The slope of the log-odds that a whole matching is no chance fit.
+    whole_slope: f32 = 8.0,
+    /// A matching that restarts confirm needs this much less evidence.
+    confirmed_slack: f32 = 0.7,
     /// Evidence for each match scatters by this over the root of the matches.
     evidence_scatter: f32 = 2.2,
     /// The steps over which evidence is averaged, the mean at which a region is right half the time, and the slope of its log-odds.
@@ -310,60 +341,25 @@ params! {
     least_confidence: f32 = 0.3,
     /// A node whose pairs are all less likely than this stays unmatched.
     least_match: f32 = 0.015,
-    /// The slope of the log-odds that a whole matching is no chance fit.
-    whole_slope: f32 = 8.0,
     /// What a node with no partner takes off the evidence of its region.
     unmatched_evidence: f32 = 0.7,
     /// The doubt in a pair that conserves none of its edges, whatever the likelihood says.
     model_doubt: f32 = 0.5,
-    /// The weight of the log-odds that two nodes are partners at all.
-    partner_weight: f32 = 1.0,
-    /// A reliable result has at least this mean probability against its near-symmetries.
-    least_unmoved: f32 = 0.75,
-    /// The likeliest pairs replace the best matching if they conserve this share of its edges.
-    least_coherence: f32 = 0.9,
-    /// The most evidence for each match that unrelated graphs give.
-    null_evidence: f32 = 0.3,
-    /// What a lost edge costs a node that is unusually noisy.
-    unusual_loss: f32 = 0.5,
     /// The same, times the squared share of edges that lead to no sure partner: both nodes of an impostor pair must lack one.
     impostor_doubt: f32 = 32.0,
-    /// The share of its neighbours' odds of moving that a node has at least.
-    axis_doubt: f32 = 0.25,
+    /// The most doubt of that kind.
+    most_impostor: f32 = 0.15,
+    /// What a lost edge costs a node that is unusually noisy.
+    unusual_loss: f32 = 0.5,
+    /// The likeliest pairs replace the best matching if they conserve this share of its edges.
+    least_coherence: f32 = 0.9,
+
+    // The overlap objectives: chosen on yeast against human, and on the larval brain.
     /// The temperatures, in typical edges, that melt a start, that only loosen it, and at which annealing ends.
     hot_overlap: f32 = 2.0,
-    ///
     warm_overlap: f32 = 0.6,
-    ///
     cold_overlap: f32 = 0.12,
     /// With no time limit: the moves for each node, and in all.
     overlap_moves: f32 = 20000.0,
-    ///
     most_overlap_moves: f32 = 1e8,
-    /// The count that two roles get if no anchor has both.
-    unseen_roles: f32 = 0.6,
-    /// Triangles predict an edge but not its type, so only this share of `closure_discount` applies where types matter.
-    typed_closure: f32 = 0.3,
-    /// The most roles in the profile of a node.
-    profile_roles: usize = 12,
-    /// A matching that restarts confirm needs this much less evidence.
-    confirmed_slack: f32 = 0.7,
-    /// Each repair takes a larger core, up to this many times the first.
-    most_growth: usize = 3,
-    /// The most steps of one round of softassign.
-    softassign_round: usize = 30_000_000,
-    /// Repairs go without proposers if no side keeps this share of its edges.
-    least_survival: f32 = 0.5,
-    ///
-    least_links: usize = 500_000,
-    /// The most doubt of that kind.
-    most_impostor: f32 = 0.15,
-    /// In a near-regular graph, the share of partners that embeddings must single out.
-    least_singled_out: f32 = 0.12,
-    /// The pairs of embeddings that a round may compare to choose where to look.
-    screening_work: usize = 10_000_000,
-    /// The evidence for each match that proves a matching of any share of the edges.
-    ample_evidence: f32 = 7.0,
-    /// An edge's type and its ends' roles repeat each other, which raises the temperature by this factor.
-    typed_temperature: f32 = 1.6,
 }

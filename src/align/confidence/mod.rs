@@ -176,7 +176,7 @@ fn has_partner(best: &Scored, source: NodeId, unpartnered: f32) -> f32 {
     let refund: f32 = (0..2).map(|side| lost(side) * (model.full_loss[side] - P.unusual_loss).max(0.0)).sum();
     let log_odds = usual + (refund + (1.0 - model.best_survival()).ln()).max(0.0);
     (1.0 - impostor * (-model.node_log_ratio(source, target).max(0.0) / 3.0).exp())
-        .min(1.0 / (1.0 + (-P.partner_weight * log_odds).exp()))
+        .min(1.0 / (1.0 + (-log_odds).exp()))
 }
 
 /// Lowers all odds by one factor, until the mean confidence of `nodes` is at most `most`.

@@ -47,7 +47,7 @@ impl<'a> Symmetries<'a> {
     }
 
     /// The maps that start at the `most` likely second homes of some matched source nodes, which must be in order.
-    pub fn from_nodes(
+    pub fn around_nodes(
         &self,
         known: &[&Matching],
         sources: &[NodeId],

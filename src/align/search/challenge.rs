@@ -55,7 +55,7 @@ impl<'a> Search<'a, '_> {
             }
             sample.truncate(size);
             sample.sort_unstable();
-            let from_nodes = symmetries.from_nodes(&known, &sample, most, self.budget);
+            let from_nodes = symmetries.around_nodes(&known, &sample, most, self.budget);
             let share = from_nodes.iter().filter(|map| moves[map[0].0 as usize] == 0).count() as f32
                 / size.max(1) as f32;
             let among_hubs = symmetries.among_hubs(&best.model, &known, salt, self.budget)?;

@@ -4,11 +4,14 @@ mod attempt;
 mod challenge;
 mod decoy;
 mod hard_starts;
+mod outcome;
 mod piece;
+mod repairs;
+mod restarts;
 mod schedule;
 mod scored;
 
-pub use schedule::{Attempted, Outcome};
+pub use outcome::{Attempted, Outcome};
 pub use scored::Scored;
 
 use super::budget::Budget;
