@@ -231,7 +231,7 @@ fn the_marginals_agree_with_enumeration() {
             total += weight;
         });
         let qap = open_problem(model, nothing.clone(), &example.truth, example.budget);
-        let runs = (0..20).map(|salt| {
+        let runs = (0..400).map(|salt| {
             sampler::probabilities(
                 &qap,
                 &[crate::align::params::P.sampling_beta / beta; 5],
@@ -244,7 +244,7 @@ fn the_marginals_agree_with_enumeration() {
         for (choice, sum) in (0..).zip(sums) {
             let (u, v) = qap.pair(choice);
             let exact = weights[u as usize][v as usize] / total;
-            assert!((f64::from(sum) / 20.0 - exact).abs() < 0.05, "{} against {exact}", sum / 20.0);
+            assert!((f64::from(sum) / 400.0 - exact).abs() < 0.05, "{} against {exact}", sum / 400.0);
         }
     });
 }

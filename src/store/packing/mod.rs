@@ -208,13 +208,12 @@ mod tests {
             let numbers = Values::Numbers(vec![number, f64::NAN, 1e300]);
             Attributes::from_iter([Attribute::new("name", texts), Attribute::new("x", numbers)])
         };
-        let features = Some([table(0.1), table(-2.0)]);
         let knowledge = make!(Knowledge {
             seeds: vec![(1, 2)],
             start: vec![(0, 1)],
             prior: vec![(3, 4, 0.25)],
             labels: Some([vec![0, Knowledge::NO_LABEL], vec![1]]),
-            features,
+            features: Some([table(0.1), table(-2.0)]),
         });
         let label_names = vec!["red".into(), "green".into()];
         let evidence = Evidence { knowledge, truth: vec![(7, 8), (9, 10)], label_names, equal_name_seeds: 1 };
