@@ -18,7 +18,7 @@ const ENOUGH_PREDICTED: u64 = 20;
 const MOST_STEPS_PER_EDGE: usize = 150;
 
 /// For each entry, the log of how many times likelier shared neighbours make its edge than degrees alone.
-/// `None` where that would side_weight next to nothing, or cost too much.
+/// `None` where that would weigh next to nothing, or cost too much.
 pub fn predictability(adjacency: &Adjacency) -> Option<Vec<u8>> {
     if adjacency.edge_count() == 0 || !is_clustered(adjacency) {
         return None;

@@ -1,8 +1,8 @@
-//! A Gibbs sampler over the matchings of a [`LocalQap`].
+//! A Markov chain over the matchings of a [`LocalQap`].
 //!
 //! A step takes one row and draws among staying, leaving, moving to a free column and trading
-//! with a column's holder, each by its score. Cooled, the chain climbs; at the model's own
-//! temperature, the time that it spends on a pair is the probability of that pair.
+//! with a column's holder, each by its score. Cooled, the chain climbs. While it counts, a move is
+//! accepted by the Metropolis-Hastings rule, so the time spent on a pair is its probability.
 
 use super::local_qap::{Choice, LocalQap};
 use super::row::WIDTH;
@@ -106,11 +106,11 @@ impl<'a> Chain<'a> {
         (gains, returns)
     }
 
+    /// The chance of each of a row's [`Chain::moves`], in proportion to its score, and where the displaced row then goes.
     #[inline]
-    fn step(&mut self, row: u32, beta: f32, tally: Option<&mut [f32]>) {
-        let range = self.qap.choices.range(row);
-        let (mut gains, returns) = self.moves(row);
-        let gains = &mut gains[..=range.len()];
+    fn chances(&mut self, row: u32, beta: f32) -> ([f32; WIDTH + 2], [u32; WIDTH + 2]) {
+        let (mut chances, returns) = self.moves(row);
+        let gains = &mut chances[..=self.qap.choices.range(row).len()];
         let best = gains.iter().copied().fold(0.0, f32::max);
         let mut total = 0.0;
         for gain in gains.iter_mut() {
@@ -118,29 +118,58 @@ impl<'a> Chain<'a> {
             *gain = if logit > NEGLIGIBLE { exp(logit) } else { 0.0 };
             total += *gain;
         }
-        if let Some(tally) = tally {
-            tally[range.clone()].iter_mut().zip(&*gains).for_each(|(tally, weight)| *tally += weight / total);
-        }
-        let mut left = self.draw() * total;
-        let Some(bit) = gains.iter().position(|weight| {
-            left -= weight;
-            left < 0.0
-        }) else {
-            return;
-        };
-        self.make_move(row, bit, returns[bit]);
+        gains.iter_mut().for_each(|weight| *weight /= total);
+        (chances, returns)
     }
 
-    /// Makes one of a row's [`Chain::moves`].
+    /// A choice's place among its row's moves.
+    fn bit(&self, row: u32, choice: u32) -> usize {
+        let range = self.qap.choices.range(row);
+        (choice as usize).min(range.end) - range.start
+    }
+
     #[inline]
-    pub fn make_move(&mut self, row: u32, bit: usize, back: u32) {
+    fn step(&mut self, row: u32, beta: f32, tally: Option<&mut [f32]>) {
+        let (range, held) = (self.qap.choices.range(row), self.chosen[row as usize]);
+        let (mut chances, returns) = self.chances(row, beta);
+        let mut left = self.draw();
+        let drawn = chances.iter().position(|chance| {
+            left -= chance;
+            left < 0.0
+        });
+        let stay = self.bit(row, held);
+        let moved = drawn.filter(|&bit| bit != stay).map(|bit| (bit, self.make_move(row, bit, returns[bit])));
+        let Some(tally) = tally else { return };
+        if let Some((bit, [given_up, taken])) = moved {
+            // The same move's chance as seen from where it leads: the ratio is that of the two sets of moves.
+            let stays = match self.qap.choices.items.get(given_up[1] as usize).filter(|_| taken[1] == NONE) {
+                None => self.chances(row, beta).0[bit],
+                Some(evicted) if held == NONE => {
+                    self.chances(evicted.row, beta).0[self.bit(evicted.row, NONE)]
+                }
+                // No single move undoes this one.
+                Some(_) => 0.0,
+            };
+            let refusal = (1.0 - stays / chances[bit]).max(0.0);
+            (chances[bit], chances[stay]) = (chances[bit] - refusal, chances[stay] + refusal);
+            if self.draw() < refusal {
+                self.exchange(taken, given_up);
+            }
+        }
+        tally[range].iter_mut().zip(chances).for_each(|(tally, chance)| *tally += chance);
+    }
+
+    /// Makes one of a row's [`Chain::moves`]. Returns the choices given up and those taken.
+    #[inline]
+    pub fn make_move(&mut self, row: u32, bit: usize, back: u32) -> [[u32; 2]; 2] {
         let (choices, held) = (&self.qap.choices, self.chosen[row as usize]);
         let choice = choices.range(row).nth(bit).map_or(NONE, |choice| choice as u32);
+        let taken =
+            choices.items.get(choice as usize).map_or(NONE, |choice| self.holder[choice.column as usize]);
         if choice != held {
-            let taken =
-                choices.items.get(choice as usize).map_or(NONE, |choice| self.holder[choice.column as usize]);
             self.exchange([held, taken], [choice, back]);
         }
+        [[held, taken], [choice, back]]
     }
 
     #[inline]

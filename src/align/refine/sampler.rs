@@ -58,7 +58,7 @@ pub fn probabilities(
             chain.sweep(&rows, |row| beta / temperatures[row as usize], counts.then_some(&mut tally[..]));
             tallied += u64::from(counts);
         }
-        tally.iter_mut().for_each(|tally| *tally /= (tallied * CHAINS) as f32);
+        tally.iter_mut().for_each(|tally| *tally = (*tally / tallied as f32).clamp(0.0, 1.0) / CHAINS as f32);
         tally
     };
     let tallies: Vec<Vec<f32>> = (0..CHAINS).into_par_iter().map(count).collect();
