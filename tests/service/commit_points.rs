@@ -136,7 +136,7 @@ fn a_job_that_keeps_killing_its_worker_fails_and_takes_no_neighbour_along() {
         if database.count("jobs WHERE status = 'running' AND iteration > 0") == 1 {
             // The neighbour would never end, so hand it back and keep it out of the way.
             server.terminate();
-            database.execute("UPDATE jobs SET lane = 'none' WHERE lane = 'large'");
+            database.execute(&format!("UPDATE jobs SET lane = 'none' WHERE '/jobs/' || id = '{neighbour}'"));
         }
         if server.process.try_wait().unwrap().is_some() {
             server = Server::launch(faulty("kill@seed-13"), database.clone(), &flags);
