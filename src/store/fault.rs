@@ -2,7 +2,8 @@
 //!
 //! `ITERALIGN_FAULT=kill@before-finish` names an action (`kill`, `freeze` or `panic`) and a point.
 //! Each commit has a `before-` and an `after-` point. `hold@seed-5` keeps the jobs with that
-//! `random_seed` from ending, so that no test depends on how long one takes. Commas part several.
+//! `random_seed` from ending, and `hold@start-5` from starting, so that no test depends on how long
+//! one takes. Commas part several.
 
 use std::fmt::Arguments;
 use std::sync::LazyLock;

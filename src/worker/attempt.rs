@@ -103,6 +103,7 @@ impl Attempt<'_> {
         let align = move || {
             let seed = settings.random_seed.unwrap_or_default();
             fault::point(format_args!("seed-{seed}"));
+            fault::hold(format_args!("start-{seed}"), || mailbox.cancelled());
             let outcome = job::run([&source, &target], &settings, &evidence, &*mailbox);
             fault::hold(format_args!("seed-{seed}"), || mailbox.cancelled());
             outcome

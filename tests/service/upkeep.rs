@@ -64,6 +64,21 @@ fn the_servers_time_limit_ends_a_job_with_its_best_result() {
 }
 
 #[test]
+#[cfg_attr(not(debug_assertions), ignore = "only a debug build can hold a job back")]
+fn a_job_with_no_result_long_past_the_servers_time_limit_fails_and_frees_its_worker() {
+    let flags = ["--max-job-seconds", "0.05", "--workers", "1"];
+    let server = Server::launch(faulty("hold@start-5"), Database::new(), &flags);
+    let mut request = small_job();
+    request["random_seed"] = 5.into();
+    let path = server.submit(&request);
+    let job = server.wait(&path);
+    let ending = json!([job["status"], job["error"]["code"], job["attempts"]]);
+    assert_eq!(ending, json!(["failed", "time_limit_exceeded", 1]));
+    server.get(&format!("{path}/matches")).problem(409, "no_result");
+    server.run(&small_job());
+}
+
+#[test]
 fn jobs_that_nothing_runs_show_in_the_log_and_the_metrics() {
     let server = Server::start(&["--workers", "0"]);
     server.submit(&endless_job());
