@@ -9,9 +9,9 @@ use crate::graph::{Attribute, Attributes, Names, NodeId, Values};
 
 const MOST_COLUMNS: usize = 4096;
 
-/// What Gephi and D3 add to every node that they draw. Beside these, a place and a size are only the drawing's.
-const DRAWN: [&[&str]; 2] = [&["r", "g", "b"], &["vx", "vy"]];
-const LAYOUT: [&str; 6] = ["x", "y", "z", "fx", "fy", "size"];
+/// What Gephi and D3 add to every node that they draw. Only beside these are a place and a size the drawing's.
+const MARKS_OF_DRAWINGS: [&[&str]; 2] = [&["r", "g", "b", "size"], &["vx", "vy", "index"]];
+const DRAWING: [&str; 11] = ["x", "y", "z", "fx", "fy", "vx", "vy", "size", "r", "g", "b"];
 
 #[derive(Default)]
 pub struct NodeAttributes {
@@ -44,12 +44,7 @@ impl NodeAttributes {
         if title.len() > 256 || !items.iter().all(|item| is_number(item) || is_missing(item)) {
             return self.set(node, title, &items.join(" "));
         }
-        if !is_bookkeeping(title) {
-            items
-                .iter()
-                .zip(0..)
-                .for_each(|(item, place)| self.set(node, &format!("{title}[{place}]"), item));
-        }
+        items.iter().zip(0..).for_each(|(item, place)| self.set(node, &format!("{title}[{place}]"), item));
     }
 
     /// The value of the nodes that are given none.
@@ -97,14 +92,27 @@ impl NodeAttributes {
 
     /// The columns that describe the nodes, in the order of their titles. A column has a value for every
     /// node, so the sparsest are left out where they would take far more room than the file does.
-    pub fn finish(self, nodes: usize, input_bytes: usize, warnings: &mut Vec<String>) -> Attributes {
-        let drawn = DRAWN.iter().find(|titles| titles.iter().all(|title| self.find(title).is_some()));
-        let is_layout =
-            |title: &str| drawn.is_some_and(|drawn| drawn.contains(&title) || LAYOUT.contains(&title));
-        let mut columns: Vec<_> = self.titles.names().iter().zip(&self.columns).collect();
-        columns.retain(|(title, column)| {
-            !column.is_copy && !column.nodes.is_empty() && !is_bookkeeping(title) && !is_layout(title)
-        });
+    pub fn finish(
+        self,
+        nodes: usize,
+        input_bytes: usize,
+        notes: &mut Vec<String>,
+        warnings: &mut Vec<String>,
+    ) -> Attributes {
+        let is_drawn =
+            MARKS_OF_DRAWINGS.iter().any(|titles| titles.iter().all(|title| self.find(title).is_some()));
+        let (own, mut columns): (Vec<_>, Vec<_>) = (self.titles.names().iter().zip(&self.columns))
+            .filter(|(_, column)| !column.is_copy && !column.nodes.is_empty())
+            .partition(|(title, _)| is_bookkeeping(title) || (is_drawn && DRAWING.contains(title)));
+        if !own.is_empty() {
+            let titles: Vec<_> = own.iter().map(|column| column.0).collect();
+            let is_from_tool = is_drawn || self.find("SUID").is_some();
+            if is_from_tool { notes } else { &mut *warnings }.push(format!(
+                "The node attributes {} are not used, as tools write such names to number, select or draw nodes. \
+                To use one, rename it.",
+                quote_some(&titles)
+            ));
+        }
         columns.sort_by_key(|&(title, column)| (std::cmp::Reverse(column.nodes.len()), title));
         let (mut room, mut kept, mut left_out) = (8 * input_bytes + (1 << 24), Vec::new(), Vec::new());
         for (title, column) in columns {

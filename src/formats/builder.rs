@@ -173,7 +173,7 @@ impl<'a> Builder<'a> {
         if names.is_empty() {
             return Err(malformed("the file holds no nodes or edges"));
         }
-        let attributes = self.attributes.finish(names.len(), self.input_bytes, warnings);
+        let attributes = self.attributes.finish(names.len(), self.input_bytes, notes, warnings);
         if !attributes.columns.is_empty() {
             let titles: Vec<_> = attributes.columns.iter().map(|column| &column.name).collect();
             notes.push(format!("Nodes have the attributes {}.", quote_some(&titles)));

@@ -29,9 +29,11 @@ pub const TYPE_NAMES: &str = "edgetype relationtype relationshiptype interaction
     relationship predicate rel relationid relid etype typeid rtype interaction layer layerid kind bond bondorder \
     order sign edgelabel label category class";
 
-/// What tools keep for themselves or for a drawing, beside the user's own data.
-const BOOKKEEPING: &str = "id key index suid selected sharedname sharedinteraction timeset networkxkey color colour \
-    fill fillcolor fontcolor fontsize labelcolor bordercolor shape icon image hidden arrows";
+/// What Cytoscape, Gephi and networkx add to every node or edge.
+const BOOKKEEPING: &str = "suid selected sharedname sharedinteraction timeset networkxkey";
+
+/// These only number the nodes or edges, so equal values in two files say nothing.
+const NUMBERINGS: &str = "id key index";
 
 /// The pairs of columns whose names say that they are the source and the target: all those of the most
 /// telling group, with that group's number. Two spellings of one pair, as `source_id` and `source_name`, are one.
@@ -83,7 +85,7 @@ pub fn has_role_name(name: &str) -> bool {
 }
 
 pub fn is_bookkeeping(name: &str) -> bool {
-    rank(BOOKKEEPING, &plain(name)).is_some()
+    [BOOKKEEPING, NUMBERINGS].iter().any(|names| rank(names, &plain(name)).is_some())
 }
 
 /// A word's place in a list of words.

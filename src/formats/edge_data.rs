@@ -176,11 +176,8 @@ impl TypeColumns {
         };
         if self.roles.len() < MOST_REMEMBERED {
             self.roles.insert(attribute.into(), role);
-            if matches!(role, Role::Unused)
-                && columns::rank("weight value name", &name).is_none()
-                && !columns::is_bookkeeping(attribute)
-            {
-                self.unused.push(attribute.into());
+            if matches!(role, Role::Unused) && columns::rank("weight value name", &name).is_none() {
+                self.leave_unused(attribute);
             }
         }
         role
@@ -224,7 +221,7 @@ impl TypeColumns {
     }
 
     pub fn leave_unused(&mut self, title: &str) {
-        self.unused.push(title.into());
+        self.unused.extend((!columns::is_bookkeeping(title)).then(|| title.into()));
     }
 }
 

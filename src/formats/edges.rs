@@ -160,6 +160,12 @@ impl Edges {
         if self.weights.iter().fold(false, |tiny, weight| tiny | (weight.abs() == f32::MIN_POSITIVE)) {
             warnings.push("Weights below 1e-38 all count as that. Logarithms would keep them apart.".into());
         }
+        let zeros = self.weights.iter().filter(|&&weight| weight == 0.0).count();
+        if 2 * zeros > edges {
+            warnings.push(format!(
+                "Most edges ({zeros} of {edges}) have the weight 0. If that means no edge, remove their rows."
+            ));
+        }
         Ok(weighted)
     }
 }

@@ -8,13 +8,10 @@ use super::input::{after_keyword, lines};
 use super::numbers::{is_infinite, is_missing, is_number, real, whole};
 use crate::graph::NodeId;
 
-const SHAPES: [&str; 9] =
-    ["ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman"];
-
 /// The options that say how a vertex or a line is drawn.
-const DRAWING: [&str; 27] = [
-    "s_size", "x_fact", "y_fact", "phi", "r", "q", "ic", "bc", "bw", "lc", "la", "lr", "lphi", "fos", "font",
-    "w", "c", "p", "s", "a", "ap", "lp", "h1", "h2", "a1", "k1", "k2",
+const DRAWING: [&str; 26] = [
+    "s_size", "x_fact", "y_fact", "phi", "r", "q", "bc", "bw", "lc", "la", "lr", "lphi", "fos", "font", "w",
+    "c", "p", "s", "a", "ap", "lp", "h1", "h2", "a1", "k1", "k2",
 ];
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -43,6 +40,7 @@ struct Network {
     labelled: Vec<bool>,
     has_links: bool,
     has_spare_cells: bool,
+    is_drawn: bool,
     unknown_section: Option<String>,
 }
 
@@ -70,6 +68,9 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
     }
     if network.has_spare_cells {
         builder.warn("The matrix has more cells than the network has vertices for. They are not used.");
+    }
+    if network.is_drawn {
+        builder.note("The vertices' places are not used, as they belong to a drawing.");
     }
     if let Some(line) = network.unknown_section {
         builder.warn(format!("Unknown sections are not used, such as {line}."));
@@ -196,9 +197,19 @@ impl Network {
         let label = words.next().unwrap_or_default();
         self.labelled[node as usize] = !label.is_empty();
         builder.attributes.set(node, "label", label);
-        let words = words.skip_while(|word| is_number(word) || SHAPES.contains(word));
-        for (key, value) in options(words) {
-            builder.attributes.set(node, if key == "label" { "own label" } else { key }, value);
+        let words: Vec<_> = words.take_while(|word| !word.starts_with('[')).collect();
+        let (place, rest) = words.split_at(words.iter().take_while(|word| is_number(word)).count());
+        self.is_drawn |= place.iter().any(|number| number.parse() != Ok(0.0));
+        // Options come in pairs, so a word too many is the shape. networkx calls no shape an ellipse.
+        let (shape, rest) = rest.split_at(rest.len() % 2);
+        let shape = shape.iter().filter(|shape| **shape != "ellipse").map(|&shape| ("shape", shape));
+        for (key, value) in shape.chain(options(rest.iter().copied())) {
+            let title = match key {
+                "label" => "own label",
+                "ic" => "color",
+                key => key,
+            };
+            builder.attributes.set(node, title, value);
         }
         Ok(())
     }

@@ -84,6 +84,7 @@ fn a_bad_row_is_refused_at_its_line() {
         ("source,target,weight\na,b,1\nb,c,1,5\n", 3, "4 cells"),
         ("source,target,weight\na,b,inf\n", 2, "finite"),
         ("source,target,weight\na,b,1.5\nb,c,\"1,234\"\n", 3, "thousands"),
+        ("ann,bob,#DIV/0!\nbob,cyd,2\ncyd,ann,3\n", 1, "a word above numbers"),
         ("source,target\na,\n", 2, "empty"),
         (",b\nb,c\n", 1, "empty"),
         ("a,b\nb,c\n\"c,d\n", 3, "never closes"),

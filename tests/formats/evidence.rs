@@ -109,14 +109,14 @@ fn types_survive_being_read_by_several_threads() {
 #[test]
 fn every_format_gives_the_same_attributes_without_the_drawing() {
     for file in [
-        r#"{"nodes": [{"id": "b", "element": "Na", "mass": NaN, "color": "red", "same": "b"},
+        r#"{"nodes": [{"id": "b", "element": "Na", "mass": NaN, "same": "b"},
             {"id": "a", "element": "C", "mass": 12}], "links": []}"#,
         r#"{"options": {}, "nodes": [{"key": "a", "attributes": {"element": "C", "mass": 12.0}},
-            {"key": "b", "attributes": {"element": "Na", "x": 1, "vx": 0, "vy": 0}}], "edges": []}"#,
+            {"key": "b", "attributes": {"element": "Na", "x": 1, "index": 1, "vx": 0, "vy": 0}}], "edges": []}"#,
         r#"{"elements": {"nodes": [{"data": {"id": "7", "SUID": 7, "name": "a", "element": "C", "mass": 12}},
             {"data": {"id": "8", "name": "b", "element": "Na", "selected": true}, "position": {"x": 1}}]}}"#,
         "graph [ node [ id 0 label \"a\" element \"C\" mass 12 graphics [ x 1 ] ] node [ id 1 label \"b\" element \"Na\" ] ]",
-        "*Vertices 2\n1 a 0.1 0.2 box ic Red element C\n2 b 0 0 element Na\n*Edges\n*Vector mass\n*Vertices 2\n12\nNA\n",
+        "*Vertices 2\n1 a 0.1 0.2 ellipse bc Red element C\n2 b 0 0 element Na\n*Edges\n*Vector mass\n*Vertices 2\n12\nNA\n",
         "<graphml><key id='e' for='node' attr.name='element'><default>C</default></key><graph><node id='a'>\
          <data key='mass'>12</data><port name='p'><data key='e'>O</data></port></node>\
          <node id='b'><data key='e'>Na</data></node></graph></graphml>",
@@ -137,6 +137,32 @@ fn every_format_gives_the_same_attributes_without_the_drawing() {
     ] {
         assert_eq!(attributes(&read(file).graph), "on=1 pos[0]=0.5 pos[1]=2");
     }
+}
+
+#[test]
+fn colours_and_shapes_are_attributes() {
+    for file in [
+        r#"{"nodes": [{"id": "a", "color": "red", "shape": "round"}], "links": []}"#,
+        "graph [ node [ id a color \"red\" shape \"round\" ] ]",
+        "<graphml><graph><node id='a'><data key='color'>red</data><data key='shape'>round</data></node></graph></graphml>",
+        "*Vertices 1\n1 a 0.0 0.0 round color red\n*Edges\n",
+        "*Vertices 1\n1 a round ic red\n*Edges\n",
+    ] {
+        assert_eq!(attributes(&read(file).graph), "color='red' shape='round'", "{file}");
+    }
+    let pixel = read(r#"{"nodes": [{"id": 0, "r": 1, "g": 2, "b": 3, "x": 4}], "links": []}"#);
+    assert_eq!(attributes(&pixel.graph), "b=3 g=2 r=1 x=4");
+    assert!(read("from,to,colour\na,b,red\n").warnings[0].contains("\"colour\""));
+}
+
+#[test]
+fn an_attribute_that_is_left_out_is_named() {
+    let node = |data: &str| read(format!("<graphml><graph><node id='a'>{data}</node></graph></graphml>"));
+    let numbered = node("<data key='id'>7</data><data key='index'>0</data>");
+    assert!(matches!(&numbered.warnings[..], [warning] if warning.contains(r#""id", "index" are not used"#)));
+    let drawn = node(&["size", "r", "g", "b", "x"].map(|key| format!("<data key='{key}'>1</data>")).concat());
+    assert!(drawn.warnings.is_empty() && drawn.notes.iter().any(|note| note.contains(r#""x" are not used"#)));
+    assert_eq!([attributes(&numbered.graph), attributes(&drawn.graph)], ["", ""]);
 }
 
 #[test]

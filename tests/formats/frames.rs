@@ -91,6 +91,17 @@ fn row_numbers_and_floats_are_no_nodes() {
 }
 
 #[test]
+fn the_headers_of_a_matrix_from_r_and_of_a_stacked_frame_are_no_edges() {
+    for header in [r#""","V1","V2""#, ",boss,worker"] {
+        assert_reads(&[(&format!("{header}\n1,ann,bob\n2,ann,cyd\n"), "ann-bob ann-cyd")]);
+    }
+    for header in [",,0", "level_0,level_1,0", "boss,worker,0"] {
+        assert_reads(&[(&format!("{header}\n4,5,2.5\n4,6,3\n"), "4-5:2.5 4-6:3")]);
+    }
+    assert_reads(&[(",level_0,level_1,0\n0,ann,bob,2.5\n1,ann,cyd,3\n", "ann-bob:2.5 ann-cyd:3")]);
+}
+
+#[test]
 fn a_weight_is_found_under_the_names_that_tools_give_it() {
     let headers = [
         "V1,V2,V3",

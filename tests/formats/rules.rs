@@ -47,6 +47,58 @@ fn three_unnamed_columns_are_judged_by_all_their_values() {
 }
 
 #[test]
+fn a_number_or_label_before_the_ends_or_a_weight_between_them_is_a_question() {
+    let plain = outcome(list(|_, u, v| format!("{u} {v}")), "");
+    for lines in
+        [list(|row, u, v| format!("e{row},{u},{v}")), list(|row, u, v| format!("{},{u},{v}", row % 3))]
+    {
+        assert_eq!(outcome(lines.clone(), ""), Err("source_column"));
+        assert_eq!(outcome(lines, "source_column=2&target_column=3"), plain);
+    }
+    let between = list(|row, u, v| format!("{u},0.{row}5,{v}"));
+    assert_eq!(outcome(between.clone(), ""), Err("weight_column"));
+    assert_eq!(
+        outcome(between, "weight_column=2"),
+        outcome(list(|row, u, v| format!("{u},{v},0.{row}5")), "")
+    );
+}
+
+#[test]
+fn a_list_whose_weights_are_mostly_zero_gets_a_warning() {
+    assert!(read("from,to,weight\na,b,0\na,c,0\nb,c,2\n").warnings[0].contains("(2 of 3)"));
+}
+
+#[test]
+fn triples_whose_subjects_are_no_objects_do_not_pass_for_weights() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for (subjects, objects) in
+        [(0..200, 200..400), (0..200, 190..900), (5000..5200, 0..90), (0..9999, 0..9999)]
+    {
+        for prefix in ["", "r"] {
+            let mut row = |_| {
+                let (subject, object) = (random.u32(subjects.clone()), random.u32(objects.clone()));
+                format!("{subject}\t{prefix}{}\t{object}\n", random.u32(..8))
+            };
+            let triples: Vec<_> = (0..300).map(&mut row).collect();
+            assert_eq!(outcome(triples.clone(), ""), Err("type_column"), "{subjects:?} {objects:?}");
+            assert!(outcome(triples, "type_column=2").is_ok_and(|graph| !graph.contains(':')));
+        }
+    }
+}
+
+#[test]
+fn a_weighted_list_between_two_kinds_of_node_is_read_with_a_warning() {
+    let amounts = list(|row, u, _| format!("{u},{},{}", 100 + (u + row / 30) % 4, 500 + 7 * row)).concat();
+    let times = list(|row, u, _| format!("{u},{},{}", 100 + u % 4, 1_600_000_000 + 1024 * row)).concat();
+    for file in [amounts, times] {
+        let (reading, hinted) = (read(&file), try_read(&file, &hints("source_column=1&target_column=2")));
+        assert!(reading.graph == hinted.unwrap().graph && reading.warnings[0].contains("type_column=2"));
+    }
+    let heavy = list(|row, u, v| format!("{u} {v} {}", 11 * row)).concat();
+    assert!(read(heavy).warnings.is_empty());
+}
+
+#[test]
 fn a_rare_kind_of_row_counts_wherever_it_stands() {
     let mut lines = [(); 4].map(|()| list(|_, u, v| format!("n{u} n{v}"))).concat();
     lines.extend(["n3 n50 2.5\n".into(), "n60 n61\n".into()]);

@@ -146,6 +146,7 @@ fn features_may_be_numbers_texts_or_missing() {
         assert_eq!(values(table.rows), ["3.5,NaN,NaN", "'','Na',''"]);
     }
     assert_eq!(values(read(br#"[["a", null, "x"], ["c", 2, null]]"#).rows), ["NaN,NaN,2", "'x','',''"]);
+    assert_eq!(values(read(b"node,selected\na,1\nb,0\n").rows), ["1,0,NaN"]);
     assert!(read(b"node,age\na,1\nb,2\nc,3 years\n").warnings[0].contains("\"age\""));
 }
 

@@ -42,8 +42,8 @@ impl EdgeColumns {
             // BioGRID's score is on each experiment's own scale, and most rows have none.
             found.filter(|&column| Some(column) != kind && find(names, "biogridinteractionid").is_none())
         });
-        let mut named_types: Vec<_> = TYPE_NAMES.split(' ').filter_map(|name| find(names, name)).collect();
-        named_types = kind.map_or(named_types, |kind| vec![kind]);
+        let usual_types = || TYPE_NAMES.split(' ').filter_map(|name| find(names, name)).collect();
+        let mut named_types = kind.map_or_else(usual_types, |kind| vec![kind]);
 
         // The ends are among the columns that have no other role, unless too few of those are left.
         let without = |roles: &[usize]| {
@@ -85,18 +85,19 @@ impl EdgeColumns {
 
         let mut weight = named_weight.filter(|column| !ends.contains(column));
         named_types.retain(|&column| !ends.contains(&column) && Some(column) != weight);
-        let is_statement =
-            |source| find(names, "head subject h s") == Some(source) && titles.len() == first + 3;
+        let is_subject = find(names, "head subject h s") == Some(ends[0]);
         let (middle, last) = (first + 1, first + 2);
-        if (is_unnamed_three || is_statement(ends[0])) && weight.is_none() && named_types.is_empty() {
+        if (is_unnamed_three || (is_subject && titles.len() == first + 3))
+            && weight.is_none()
+            && named_types.is_empty()
+        {
             match ends.contains(&last) {
                 true => named_types.extend(Some(middle).filter(|middle| !ends.contains(middle))),
                 false if is_numeric(body, last) && is_unnamed_three => weight = Some(last),
                 false => named_types.push(last),
             }
         }
-        let has_subject =
-            find(names, "head subject h s") == Some(ends[0]) || (is_unnamed_three && named_types == [middle]);
+        let has_subject = is_subject || (is_unnamed_three && named_types == [middle]);
         Ok(Self {
             ends,
             weight: weight.filter(|_| !hints.refuses_weights()),
@@ -111,12 +112,8 @@ impl EdgeColumns {
         let (body, last) = (header.body, first + 2);
         if is_numeric(body, last) || body.iter().all(|row| is_missing(row.cell(last))) {
             let weight = Some(last).filter(|_| !hints.refuses_weights());
-            return Self {
-                ends: [first, first + 1],
-                weight,
-                guessed_from: weight.and(Some(first)),
-                ..Self::default()
-            };
+            let guessed_from = weight.and(Some(first));
+            return Self { ends: [first, first + 1], weight, guessed_from, ..Self::default() };
         }
         let is_in_middle =
             distinct(body, first + 1) < distinct(body, last) && body.iter().all(|row| row.cells.len() > last);
@@ -154,7 +151,7 @@ fn named_ends(names: &[&str], hinted: [Option<usize>; 2], free: &[usize]) -> Res
 /// A frame's index may also hold its sources, and then it has words or repeats.
 fn row_number_columns(header: &Header) -> usize {
     let (index, names) = (header.index_columns(), header.names.as_deref().unwrap_or_default());
-    let is_whole_frame = names.get(index) == Some(&"0");
+    let is_whole_frame = names[index..].starts_with(&["0", "1"]);
     (0..index).take_while(|&column| is_whole_frame || may_number_rows(header.body, column)).count()
 }
 

@@ -70,13 +70,23 @@ fn judge_header(row: &Row, body: &[Row], ends: [usize; 2], names: &Names) -> Ver
     let (cells, width) = (ends.map(|column| row.cell(column)), row.cells.len());
     let heads_numbers =
         |column| !ends.contains(&column) && !is_number(row.cell(column)) && is_numeric(body, column);
-    if cells.iter().any(|cell| is_number(cell)) || (0..width.min(64)).any(heads_numbers) {
+    if cells.iter().any(|cell| is_number(cell)) {
         return Verdict::Header;
     }
     let is_node =
         |cell: &&str| names.iter().any(|name| name == *cell || (width == 2 && are_of_one_series(cell, name)));
     match cells.iter().filter(|cell| is_node(cell)).count() {
         0 => Verdict::Header,
+        nodes if (0..width.min(64)).any(heads_numbers) => {
+            let is_usual = cells[0].len() == 1 || columns::find_ends(&row.cells).is_some();
+            let is_header =
+                nodes < 2 || is_usual || row.cells.iter().any(|cell| columns::has_role_name(cell));
+            if is_header {
+                Verdict::Header
+            } else {
+                Verdict::Unclear("a header, as it has a word above numbers")
+            }
+        }
         _ if columns::find(&cells, "source from src").is_none() && width <= 3 => Verdict::Row,
         1 if width > 2 => Verdict::Header,
         _ => Verdict::Unclear("a header whose names also occur as nodes"),

@@ -91,7 +91,7 @@ impl<'s, 'a> Header<'s, 'a> {
 }
 
 fn is_index_name(name: &str) -> bool {
-    ["", "index", "level_0", "...1"].contains(&name) || name.starts_with("Unnamed: ")
+    ["", "index", "level_0", "level_1", "...1"].contains(&name) || name.starts_with("Unnamed: ")
 }
 
 /// Whether a column holds 0, 1, 2 and so on, or the same from 1.
@@ -113,7 +113,8 @@ fn unmarked<'s>(row: &'s Row, separator: u8) -> Vec<&'s str> {
 /// Words above a column of numbers, or the numbers that pandas calls columns by above cells of another kind.
 fn stands_out(row: &Row, below: &[Row]) -> bool {
     let index = row.cells.iter().take_while(|cell| is_index_name(cell)).count();
-    if (index > 0 && row.counts_from(index)) || row.cells == ["", "0"] {
+    // pandas calls a series that has no name 0.
+    if index > 0 && (are_placeholders(&row.cells[index..]) || row.cells[index..] == ["0"]) {
         return true;
     }
     if below.is_empty() || row.cells.len() < 2 {
@@ -128,8 +129,12 @@ fn stands_out(row: &Row, below: &[Row]) -> bool {
         return row.cells.len() > 3 || has_fractions || words > usize::from(below.len() < 4);
     }
     let is_word = |cell: &str| !is_number(cell) && truth_value(cell).is_none();
-    let heads_numbers = |column| !is_missing(row.cell(column)) && is_numeric(below, column);
-    row.cells.iter().all(|cell| is_word(cell))
+    let heads_numbers = |column| {
+        is_word(row.cell(column))
+            && (column < index || !is_missing(row.cell(column)))
+            && is_numeric(below, column)
+    };
+    row.cells.iter().enumerate().all(|(column, cell)| is_word(cell) || (column > 1 && cell == "0"))
         && ((0..row.cells.len().min(64)).any(heads_numbers) || are_placeholders(&row.cells))
 }
 

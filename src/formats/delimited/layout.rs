@@ -6,7 +6,7 @@ use super::rows::{BLANKS, Row};
 use super::sample::{Sample, distinct, is_marked_name, is_numeric};
 use crate::formats::Hints;
 use crate::formats::builder::Builder;
-use crate::formats::columns::{are_placeholders, find_ends, has_role_name, is_bookkeeping};
+use crate::formats::columns::{are_placeholders, find_ends, has_role_name};
 use crate::formats::error::{Result, ambiguous, malformed, quote};
 use crate::formats::input::{after_keyword, lines};
 use crate::formats::numbers::{Decimals, is_number};
@@ -32,7 +32,7 @@ impl Layout {
         let (preamble, body, named) = (Preamble::of(sample.text), header.body, header.names.is_some());
         let mut titles = match &header.names {
             Some(names) => names.clone(),
-            None => usual_row(sample, body)?.cells.iter().map(|cell| &**cell).collect(),
+            None => usual_row(sample, body)?.texts(),
         };
         let (width, start) = (titles.len(), body.first().map_or(0, |row| row.start));
         if width < 2 {
@@ -101,18 +101,12 @@ impl Layout {
                 "{joins} If that is wrong, set source_column, target_column or weight_column."
             ));
         }
-        let has_role = |&column: &usize| {
-            columns.ends.contains(&column)
-                || columns.weight == Some(column)
-                || columns.types.iter().any(|kind| kind.0 == column)
-        };
         if !self.has_dictionaries && !self.preamble.konect && builder.hints.weight_column.is_none() {
-            let unused = (header.index_columns()..self.width)
-                .filter(|column| !has_role(column))
-                .map(|column| title(names, column));
-            unused
-                .filter(|title| !is_bookkeeping(title))
-                .for_each(|title| builder.edges.types.leave_unused(&title));
+            let types = columns.types.iter().map(|kind| kind.0);
+            let used: Vec<_> = types.chain(columns.ends).chain(columns.weight).collect();
+            for column in (header.index_columns()..self.width).filter(|column| !used.contains(column)) {
+                builder.edges.types.leave_unused(&title(names, column));
+            }
         }
         if self.decimals.has_comma() {
             builder.note("Numbers have decimal commas.");

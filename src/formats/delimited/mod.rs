@@ -56,17 +56,24 @@ fn read_as(
             if sample.marked.is_empty() { "the file is empty" } else { "the file holds only comments" };
         return Err(malformed(message).at_end(sample.text));
     }
-    if !sample.is_rewritten {
-        builder.note(sample.describe());
-    }
     let hinted = builder.hints.columns();
     let guesses = meaning.is_none() && hinted == [None; 4];
+    let start = |builder: &mut Builder| {
+        builder.restart();
+        sample.describe().into_iter().for_each(|note| builder.note(note));
+    };
+    let read_edges = |layout: &Layout, builder: &mut Builder| {
+        start(builder);
+        edge_list::read(sample.text, layout, builder)
+    };
     if guesses && has_header != Some(true) && is_edge_index(sample) {
+        start(builder);
         return read_edge_index(sample, builder);
     }
     if (guesses || meaning == Some("adjacency"))
         && let Some(matrix) = Matrix::find(sample, has_header, guesses)?
     {
+        start(builder);
         return adjacency::read(sample, &matrix, builder).map(|()| "adjacency");
     }
     let is_hinted =
@@ -74,32 +81,23 @@ fn read_as(
     let mut header =
         Header::find(sample, has_header, |names| find_ends(names).is_some() || names.iter().any(is_hinted))?;
     if guesses && !sample.is_rewritten && header.names.is_none() && sif::recognise(sample) {
-        builder.restart();
         return sif::read(sample.text, builder).map(|()| "sif");
     }
 
     let mut layout = Layout::of(sample, &header, builder.hints)?;
-    edge_list::read(sample.text, &layout, builder)?;
+    read_edges(&layout, builder)?;
     let is_open = has_header.is_none() && !header.names.iter().flatten().any(is_hinted);
     if is_open && let Some(better) = first_row::reconsider(sample, &header, layout.columns.ends, builder)? {
         header = better;
         layout = Layout::of(sample, &header, builder.hints)?;
-        read_again(sample, &layout, builder)?;
+        read_edges(&layout, builder)?;
     }
     if let Some(columns) = three_columns::reconsider(sample, &header, &layout.columns, builder)? {
         layout.columns = columns;
-        read_again(sample, &layout, builder)?;
+        read_edges(&layout, builder)?;
     }
     layout.describe(&header, builder);
     Ok("edgelist")
-}
-
-fn read_again(sample: &Sample, layout: &Layout, builder: &mut Builder) -> Result<()> {
-    builder.restart();
-    if !sample.is_rewritten {
-        builder.note(sample.describe());
-    }
-    edge_list::read(sample.text, layout, builder)
 }
 
 /// Whether the file is a row of sources above a row of targets, as PyTorch Geometric keeps edges.

@@ -27,6 +27,10 @@ impl Row<'_> {
         self.cells.get(column).map_or("", |cell| cell)
     }
 
+    pub fn texts(&self) -> Vec<&str> {
+        self.cells.iter().map(|cell| &**cell).collect()
+    }
+
     /// Whether the cells from this column on are 0, 1 and so on, as pandas calls columns that have no names.
     pub fn counts_from(&self, column: usize) -> bool {
         let cells = self.cells.get(column..).unwrap_or_default();

@@ -18,6 +18,7 @@ pub const TELLING_ROWS: usize = 8;
 const MOST_ROWS: usize = 100;
 const MOST_BYTES: usize = 1 << 20;
 
+#[derive(Default)]
 pub struct Sample<'a> {
     pub text: &'a str,
     pub separator: u8,
@@ -56,15 +57,7 @@ impl<'a> Sample<'a> {
     }
 
     pub fn under(text: &'a str, separator: u8) -> Self {
-        let mut sample = Self {
-            text,
-            separator,
-            rows: Vec::new(),
-            marked: Vec::new(),
-            complete: false,
-            is_rewritten: false,
-            error: None,
-        };
+        let mut sample = Self { text, separator, ..Self::default() };
         let mut reader = Rows::new(text, separator, 0);
         if stated_separator(text).is_some() {
             reader.skip_line();
@@ -144,15 +137,11 @@ impl<'a> Sample<'a> {
         Decimals::of(cells, self.separator == b';')
     }
 
-    pub fn describe(&self) -> String {
-        let name = match self.separator {
-            b'\t' => "tabs",
-            b';' => "semicolons",
-            b',' => "commas",
-            b'|' => "vertical bars",
-            _ => "spaces or tabs",
-        };
-        format!("Cells are separated by {name}.")
+    /// The note on the separator, unless that is our own.
+    pub fn describe(&self) -> Option<String> {
+        let place = SEPARATORS.iter().position(|&separator| separator == self.separator)?;
+        let name = ["tabs", "semicolons", "commas", "spaces or tabs", "vertical bars"][place];
+        (!self.is_rewritten).then(|| format!("Cells are separated by {name}."))
     }
 
     /// A broken row must not change the separator, and titles come first, so the later rows vote.

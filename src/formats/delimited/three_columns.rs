@@ -1,5 +1,5 @@
-//! What three columns with no telling names hold: `u v weight`, `u v type`, triples, or a row's number
-//! and an edge.
+//! What three columns with no telling names hold: `u v weight`, `u v type`, triples, or an edge after
+//! its number or label.
 //!
 //! The two ends draw on one set of names, so their columns have more values in common than any other two.
 
@@ -9,10 +9,15 @@ use super::edge_columns::EdgeColumns;
 use super::header::Header;
 use super::sample::{Sample, TELLING_ROWS, is_numeric};
 use crate::formats::builder::Builder;
+use crate::formats::columns::are_placeholders;
 use crate::formats::error::{Result, ambiguous};
+use crate::formats::numbers::is_whole;
 
 /// So few values may be a scale of ratings, which share some with any small numbering of nodes.
 const MOST_RATINGS: usize = 10;
+
+/// Whole numbers from here on are seconds since 1970 rather than the numbers of nodes.
+const EARLIEST_TIME: f32 = 1e8;
 
 /// The better reading, if the edges that `builder` holds show that `columns` were wrong.
 pub fn reconsider(
@@ -26,12 +31,12 @@ pub fn reconsider(
     let ([sources, middles, lasts], rows) = (values.distinct, builder.edges.ends.len());
     let (as_edges, as_triples, as_numbered) =
         (values.overlap(0, 1), values.overlap(0, 2), values.overlap(1, 2));
+    let [one, two, three] = [1, 2, 3].map(|place| first + place);
     let ask = |field, reading: &str| {
-        let [one, two, three] = [1, 2, 3].map(|place| first + place);
         let usual = if columns.weight.is_some() { "weight" } else { "type" };
         let hint = match field {
-            "type_column" => format!("type_column={two}"),
-            _ => format!("source_column={two} and target_column={three}"),
+            "source_column" => format!("source_column={two} and target_column={three}"),
+            _ => format!("{field}={two}"),
         };
         let message = format!(
             "each row may be {reading} (set {hint}), \
@@ -40,38 +45,50 @@ pub fn reconsider(
         Err(ambiguous(field, message).at(sample.text, header.body[0].start))
     };
     let triples = "a subject, a relation and an object";
-    let is_telling = rows >= TELLING_ROWS;
-
-    let telling_overlap = if 4 * middles <= sources.min(lasts) { 0.1 } else { 0.3 };
     let may_be_targets = lasts > MOST_RATINGS && 2 * lasts >= middles;
-    let may_be_relations =
-        middles < lasts && as_triples > as_edges && (as_triples > 2.0 * as_edges || 3 * middles <= lasts);
+    // Relations are far fewer than the things that they relate, even where no subject is also an object.
+    let has_few_middles = 3 * middles <= lasts && 2 * middles <= sources;
+    // Small weights are the numbers of nodes by chance, so it takes a large overlap to doubt them.
+    let shares_nodes = as_triples >= if has_few_middles { 0.1 } else { 0.3 }
+        && middles < lasts
+        && as_triples > if 3 * middles <= lasts { as_edges } else { 2.0 * as_edges };
 
-    if is_telling
-        && sources == rows
-        && is_numeric(header.body, first)
-        && as_edges < 0.8
-        && !(may_be_relations && 2 * middles < lasts)
-        && (may_be_targets || as_numbered > as_edges)
-    {
+    let may_number_rows = rows >= TELLING_ROWS && sources == rows && is_numeric(header.body, first);
+    if may_number_rows && as_edges < 0.8 && !has_few_middles && (may_be_targets || as_numbered > as_edges) {
         return ask("source_column", "a row number, as pandas and R write them, and an edge");
     }
+    let ends_come_last = as_numbered > 2.0 * as_edges.max(as_triples);
+    if ends_come_last && (columns.weight.is_none() || (may_be_targets && as_numbered >= 0.6)) {
+        return ask("source_column", "a label and an edge");
+    }
+    let has_fractions = header.body.iter().any(|row| !is_whole(row.cell(first + 1)));
     let are_triples = match (columns.weight.is_some(), is_numeric(header.body, first + 1)) {
-        // Small weights are the numbers of nodes by chance, so it takes a large overlap to doubt them.
-        (true, true) if lasts > MOST_RATINGS && may_be_relations && as_triples >= telling_overlap => {
-            return ask("type_column", triples);
+        (true, true) if has_fractions && as_triples >= 0.3 && as_triples > 2.0 * as_edges => {
+            return ask("weight_column", "a source, a weight and a target");
         }
-        (true, false) if may_be_relations && as_triples >= telling_overlap => true,
-        (true, false)
-            if as_edges == 0.0
-                && lasts > MOST_RATINGS
-                && (as_triples >= 0.3 || (as_triples > 0.0 && 4 * middles <= lasts)) =>
-        {
-            return ask("type_column", triples);
-        }
-        (true, _) => return Ok(None),
-        _ if as_numbered > 2.0 * as_edges.max(as_triples) => {
-            return ask("source_column", "a label and an edge");
+        (true, false) if shares_nodes => true,
+        (true, _) if !is_numeric(header.body, first) => return Ok(None),
+        (true, are_numbers) => {
+            // A list between two kinds of node has each pair once, while a subject often repeats a relation.
+            let has_each_pair_once = || {
+                let mut pairs = HashSet::default();
+                rows >= 2 * sources && builder.edges.ends.iter().all(|pair| pairs.insert(pair))
+            };
+            let is_named = header.names.as_ref().is_some_and(|names| !are_placeholders(&names[first..]));
+            let are_times = builder.edges.weights.iter().all(|&weight| weight >= EARLIEST_TIME);
+            let is_open = match shares_nodes || (!are_numbers && as_triples >= 0.3) {
+                true => as_edges > 0.0 || !are_numbers || !has_each_pair_once(),
+                false => has_few_middles && !is_named && !are_times && !has_each_pair_once(),
+            };
+            if is_open && lasts > MOST_RATINGS {
+                return ask("type_column", triples);
+            }
+            if middles < sources.min(lasts) && as_edges < 0.5 {
+                builder.warn(format!(
+                    "Each row is taken as an edge and its weight. If it is {triples}, set type_column={two}."
+                ));
+            }
+            return Ok(None);
         }
         _ if as_edges.max(as_triples) > 2.0 * as_edges.min(as_triples) => as_triples > as_edges,
         _ if as_edges == 0.0 && middles.max(lasts) >= 4 * middles.min(lasts) => middles < lasts,
@@ -111,11 +128,8 @@ impl Values {
         if columns.weight.is_some() && 5 * count(&marks, 0b011) >= 4 * names.len() {
             return None;
         }
-        let (weights, types) = (edges.weights.iter().map(|weight| weight.to_bits()), edges.types.first());
-        let weights = weights.fold(HashSet::default(), |mut weights, weight| {
-            weights.insert(weight);
-            weights
-        });
+        let (mut weights, types) = (HashSet::default(), edges.types.first());
+        edges.weights.iter().for_each(|weight| _ = weights.insert(weight.to_bits()));
         let is_weight =
             |name: &str| name.parse().is_ok_and(|number: f32| weights.contains(&number.to_bits()));
         for (mark, name) in marks.iter_mut().zip(names.iter()) {

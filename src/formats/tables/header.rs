@@ -28,8 +28,7 @@ pub fn find<'s, 'a>(
     let Some(row) = sample.rows.get(header.titles).filter(|_| has_header.is_none()) else {
         return Ok(header);
     };
-    let (cells, below) =
-        (row.cells.iter().map(|cell| &**cell).collect::<Vec<_>>(), &sample.rows[header.titles + 1..]);
+    let (cells, below) = (row.texts(), &sample.rows[header.titles + 1..]);
     if let Some(names) = &header.names {
         // Words above numbers are a row if they start with a node, unless the columns are the nodes of a matrix.
         let heads_values = (graphs.len()..cells.len().min(64)).any(|column| is_numeric(below, column));

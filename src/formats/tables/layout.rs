@@ -133,9 +133,12 @@ impl Layout {
                 ((start..start + graphs.len()).collect(), start)
             }
         };
-        let is_value = |column: &usize| {
-            !self.nodes.contains(column) && names.get(*column).is_none_or(|name| !BOOKKEEPING.contains(name))
-        };
+        // Elsewhere, a column called `selected` is the user's own.
+        let is_from_tool =
+            is_gephi || names.iter().any(|name| ["SUID", "shared name", "timeset"].contains(name));
+        let is_own =
+            |column: usize| is_from_tool && names.get(column).is_some_and(|name| BOOKKEEPING.contains(name));
+        let is_value = |column: &usize| !self.nodes.contains(column) && !is_own(*column);
         self.values =
             value_columns(kind, header, self.width, (start..self.width).filter(is_value).collect())?;
         Ok(())
@@ -147,21 +150,15 @@ fn best_sample<'a>(sheet: &'a Sheet, graphs: &[Lookup]) -> Result<Sample<'a>> {
     let has_known =
         |sample: &Sample| sample.rows.iter().any(|row| row.cells.len() > 1 && graphs[0].knows(row.cell(0)));
     let usual = Sample::take(sheet)?;
-    let is_named = |row: &Row| {
-        row.cells.len() > 1
-            && named_nodes(&row.cells.iter().map(|cell| &**cell).collect::<Vec<_>>(), graphs).is_some()
-    };
+    let is_named = |row: &Row| row.cells.len() > 1 && named_nodes(&row.texts(), graphs).is_some();
     if usual.is_rewritten
         || has_known(&usual)
         || (usual.separator != BLANKS && usual.rows.iter().any(is_named))
     {
         return Ok(usual);
     }
-    Ok(SEPARATORS
-        .iter()
-        .map(|&separator| Sample::under(&sheet.text, separator))
-        .find(has_known)
-        .unwrap_or(usual))
+    let mut others = SEPARATORS.iter().map(|&separator| Sample::under(&sheet.text, separator));
+    Ok(others.find(has_known).unwrap_or(usual))
 }
 
 /// Where the header does not say: after pandas's and R's row numbers, unless the nodes are the index.
@@ -204,10 +201,7 @@ pub fn holds_nodes(body: &[Row], column: usize, graph: &Lookup) -> bool {
 
 fn value_columns(kind: Kind, header: &Header, width: usize, others: Vec<usize>) -> Result<Vec<usize>> {
     let (named, first) = (header.names.is_some(), header.body.first());
-    let titles = header
-        .names
-        .clone()
-        .unwrap_or_else(|| first.iter().flat_map(|row| &row.cells).map(|cell| &**cell).collect());
+    let titles = header.names.clone().or_else(|| first.map(Row::texts)).unwrap_or_default();
     let header = if named { &titles[..] } else { &[] };
     let names: Vec<_> = others.iter().map_while(|&column| header.get(column)).collect();
     let by_name = columns::find(&names, kind.value_names()).map(|place| others[place]);
