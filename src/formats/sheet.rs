@@ -26,7 +26,7 @@ pub struct Sheet<'a> {
 impl<'a> Sheet<'a> {
     pub fn of_text(text: &'a str, extension: &str) -> Self {
         let separator = ["tsv", "tab"].contains(&extension).then_some(b'\t');
-        Self { text: text.into(), separator, origin: None, header: None, warnings: Vec::new() }
+        Self { text: without_margin(text), separator, origin: None, header: None, warnings: Vec::new() }
     }
 
     /// Makes an error name the row of the original file, and not a line of its CSV.
@@ -40,6 +40,31 @@ impl<'a> Sheet<'a> {
         }
         error
     }
+}
+
+/// A table that does not start in a spreadsheet's first column is saved with empty cells before every row.
+fn without_margin(text: &str) -> Cow<'_, str> {
+    const SEPARATORS: [char; 3] = [',', ';', '\t'];
+    let lines = || text.split_inclusive(['\n', '\r']);
+    let Some(separator) =
+        lines().take(12).find_map(|line| line.chars().next().filter(|first| SEPARATORS.contains(first)))
+    else {
+        return text.into();
+    };
+    let indent = |line: &str| line.len() - line.trim_start_matches(separator).len();
+    let is_row = |line: &&str| !line.starts_with(['\n', '\r']);
+    // A title may stand in the first column.
+    let is_title = |line: &&str| !line.trim_ascii_end().trim_end_matches(separator).contains(separator);
+    let rows = || lines().skip_while(is_title).filter(is_row);
+    // The first column of a matrix may be empty, if its zeros are.
+    let width = rows().next().map_or(0, |row| row.split(separator).count());
+    let is_matrix = || width > 3 && lines().filter(is_row).count() == width;
+    let ends_in_quotes = |line: &str| line.matches('"').count() % 2 == 1;
+    if rows().any(|row| indent(row) == 0) || is_matrix() || lines().any(ends_in_quotes) {
+        return text.into();
+    }
+    let margin = rows().map(indent).min().unwrap_or(0);
+    lines().map(|line| &line[margin.min(indent(line))..]).collect()
 }
 
 pub struct SheetWriter {

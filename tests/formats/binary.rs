@@ -1,6 +1,7 @@
 //! Parquet, workbooks and NumPy's arrays.
 
 use parquet::basic::Compression;
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{WriterProperties, WriterVersion};
 
 use crate::samples::{GRAPH, csr, floats, npy, npz, parquet, xlsx};
@@ -24,6 +25,14 @@ fn parquet_in_every_codec_and_page_version() {
             assert_eq!(read(gzip(&file)).format, "parquet");
         }
     }
+}
+
+#[test]
+fn a_frames_named_index_is_its_first_column_in_parquet_as_in_csv() {
+    let index = KeyValue::new("pandas".into(), r#"{"index_columns": ["dst"]}"#.to_owned());
+    let file = parquet(WriterProperties::builder().set_key_value_metadata(Some(vec![index])).build());
+    let reading = try_read(file, &hints("source_column=3&target_column=1")).unwrap();
+    assert_eq!(show(&reading.graph), GRAPH);
 }
 
 #[test]

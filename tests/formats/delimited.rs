@@ -152,8 +152,9 @@ fn an_unusual_header_is_never_taken_for_an_edge() {
         let body: String = (0..9).map(|node| format!("{prefix}{node},{prefix}{}\n", node + 1)).collect();
         assert!(read(format!("{header}\n{body}")).graph == read(&body).graph, "{header}");
         // Far below, the row proves to be an edge.
-        let late = format!("{header}\n{}{header}\n", body.repeat(20));
-        assert_eq!(read(late).graph.edge_count(), 10);
+        let (first, _) = header.split_once(',').unwrap();
+        let late = format!("{header}\n{}{first},{prefix}0\n", body.repeat(20));
+        assert_eq!(read(late).graph.edge_count(), 11);
     }
     let unclear = "boss,worker\nann,bob\nbob,cyd\n";
     assert_eq!((refusal(unclear).fault, refusal(unclear).field), (Fault::Ambiguous, Some("header")));

@@ -246,6 +246,10 @@ fn a_frame_in_json_may_have_any_orientation() {
         r#"{"a":{"a":0,"b":1,"c":0},"b":{"a":1,"b":0,"c":2},"c":{"a":0,"b":2,"c":0}}"#,
     ];
     assert_reads(&files.map(|file| (file, "a-b:1 b-c:2")));
+    assert_reads(&[
+        (r#"{"0":{"boss":5,"aide":6},"1":{"boss":6,"aide":7},"2":{"boss":7,"aide":9}}"#, "5-6 6-7 7-9"),
+        (r#"{"0":{"0":5,"1":6},"1":{"0":6,"1":7},"2":{"0":7,"1":9}}"#, "5-6 6-7 7-9"),
+    ]);
 }
 
 #[test]

@@ -183,3 +183,61 @@ fn braces_and_comment_marks_can_be_text() {
         ("#a,b\n#c,b\n", "#a-b #c-b"),
     ]);
 }
+
+/// The same edges among numbered nodes and among named ones.
+fn numbered_and_named() -> [Vec<String>; 2] {
+    ["", "n"].map(|stem| list(|_, u, v| format!("{stem}{u},{stem}{v}")))
+}
+
+#[test]
+fn a_header_that_comes_again_in_joined_files_is_no_edge() {
+    for lines in numbered_and_named() {
+        let (first, second) = (lines[..25].concat(), lines[25..].concat());
+        for (header, mark) in [("source,target", ""), ("Boss,Worker", ""), ("\"from\",\"to\"", "\u{feff}")] {
+            let joined = read(format!("{mark}{header}\n{first}{mark}{header}\n{second}"));
+            assert!(joined.graph == read(lines.concat()).graph, "{header}");
+        }
+    }
+    assert_reads(&[("from,to,weight\na,b,2\nfrom,to,weight\nb,c,3\n", "a-b:2 b-c:3")]);
+    assert_eq!(show(&try_read("u,v\nu,v\nv,w\n", &hints("header=true")).unwrap().graph), "u-v v-w");
+}
+
+#[test]
+fn what_stands_around_a_header_is_no_edge() {
+    let [numbered, named] = numbered_and_named().map(|lines| lines.concat());
+    for (top, rows) in [
+        ("Exported by,Ann\nDate,2024-01-05\n\nBoss,Worker\n", &numbered),
+        ("Exported by,Ann\n,\nNode 1,Node 2\n", &named),
+        ("Boss,Worker\n\n", &numbered),
+        ("source,target\n------,------\n", &numbered),
+        ("boss,worker\n====,======\n", &named),
+    ] {
+        assert!(read(format!("{top}{rows}")).graph == read(rows).graph, "{top}");
+    }
+    assert_reads(&[
+        ("| Node 1 | Node 2 |\n| --- | :-: |\n| a | b |\n| b | c |\n", "a-b b-c"),
+        ("ann,bob\n\nbob,cyd\n", "ann-bob bob-cyd"),
+    ]);
+}
+
+#[test]
+fn empty_columns_before_a_table_are_skipped() {
+    assert_reads(&[
+        (",,,\r\n,Boss,Worker,Years\r\n,ann,bob,2.5\r\n,,,\r\n,bob,cyd,3\r\n", "ann-bob:2.5 bob-cyd:3"),
+        (";;1;2\n;;2;3\n", "1-2 2-3"),
+        (",,a,b,c\n,a,0,1,0\n,b,1,0,1\n,c,0,1,0\n", "a-b b-c"),
+    ]);
+    assert_refuses(&[(",from,to\n\n,a,b\n,c,\n", 4, "empty")]);
+}
+
+#[test]
+fn names_that_look_like_gaps_or_totals_get_a_warning() {
+    let [numbered, named] = numbered_and_named().map(|lines| format!("from,to\n{}", lines.concat()));
+    for (rows, last, name) in
+        [(&numbered, "Total,60", "Total"), (&numbered, "3,-1", "-1"), (&named, "n3,NA", "NA")]
+    {
+        assert!(read(rows).warnings.is_empty());
+        let warnings = read(format!("{rows}{last}\n")).warnings;
+        assert!(matches!(&warnings[..], [warning] if warning.contains(&format!("nodes: \"{name}\"."))));
+    }
+}

@@ -30,6 +30,16 @@ pub fn read(text: &str, layout: &Layout, builder: &mut Builder) -> Result<()> {
         drop(stretches);
         return read(text, &Layout { marked_names: true, ..layout.clone() }, builder);
     }
+    let headers: usize = stretches.iter().map(|stretch| stretch.headers).sum();
+    if headers > 0 {
+        // If other rows have nodes of those names, the copies were edges.
+        let is_title = |name: &str| layout.columns.ends.iter().any(|&end| layout.header[end] == name);
+        if stretches.iter().any(|stretch| stretch.tokens.text_names().iter().any(is_title)) {
+            drop(stretches);
+            return read(text, &Layout { header: Vec::new(), ..layout.clone() }, builder);
+        }
+        builder.note(format!("Rows that repeat the header and were skipped: {headers}."));
+    }
     if comments > 0 {
         builder.note(format!("Lines that start with # or % and were skipped as comments: {comments}."));
     }
@@ -61,6 +71,7 @@ struct Reader<'a> {
 struct Stretch<'a> {
     tokens: Tokens<'a>,
     comments: usize,
+    headers: usize,
     /// Where its last row ended.
     end: usize,
 }
@@ -95,7 +106,7 @@ impl<'a> Reader<'a> {
             && layout.columns.ends == [0, 1]
             && !layout.preamble.bipartite
             && self.limits.name_bytes >= 8;
-        let (mut tokens, mut comments) = (Tokens::new(self.text.len()), 0);
+        let (mut tokens, mut comments, mut headers) = (Tokens::new(self.text.len()), 0, 0);
         let (mut data, mut others) = (EdgeData::default(), 0);
         for (rank, (_, title)) in layout.columns.types.iter().enumerate() {
             tokens.edges.types.column(rank, title);
@@ -121,12 +132,14 @@ impl<'a> Reader<'a> {
             // Where most lines are of another kind, each try would only cost time.
             others += 1;
             numbers_only &= others < 1000 || 2 * others < tokens.edges.ends.len();
-            if !row.cells.is_empty() {
+            if self.repeats_header(&row) {
+                headers += 1;
+            } else if !row.cells.is_empty() {
                 self.add(&mut row, &mut data, &mut tokens).map_err(|error| error.at(self.text, row.start))?;
             }
         }
         tokens.flush();
-        Ok(Stretch { tokens, comments, end: rows.position.min(self.text.len()) })
+        Ok(Stretch { tokens, comments, headers, end: rows.position.min(self.text.len()) })
     }
 
     /// Reads lines of plain whole numbers, the common case, and returns where another kind starts.
@@ -199,6 +212,14 @@ impl<'a> Reader<'a> {
         }
         self.limits.check_edges(tokens.edges.ends.len())?;
         self.limits.check_nodes(tokens.text_names().len())
+    }
+
+    /// Each of the joined files may have had a byte-order mark, which keeps quotes from being read as such.
+    #[inline]
+    fn repeats_header(&self, row: &Row) -> bool {
+        let Some((first, others)) = self.layout.header.split_first() else { return false };
+        row.cells.get(1..).is_some_and(|cells| cells == others)
+            && row.cell(0).trim_matches(['\u{feff}', '"']) == first
     }
 
     /// Whether a line that starts with a comment mark, followed by `rest`, is an edge after all.

@@ -79,12 +79,9 @@ fn judge_header(row: &Row, body: &[Row], ends: [usize; 2], names: &Names) -> Ver
         0 => Verdict::Header,
         nodes if (0..width.min(64)).any(heads_numbers) => {
             let is_usual = cells[0].len() == 1 || columns::find_ends(&row.cells).is_some();
-            let is_header =
-                nodes < 2 || is_usual || row.cells.iter().any(|cell| columns::has_role_name(cell));
-            if is_header {
-                Verdict::Header
-            } else {
-                Verdict::Unclear("a header, as it has a word above numbers")
+            match nodes < 2 || is_usual || row.cells.iter().any(|cell| columns::has_role_name(cell)) {
+                true => Verdict::Header,
+                false => Verdict::Unclear("a header, as it has a word above numbers"),
             }
         }
         _ if columns::find(&cells, "source from src").is_none() && width <= 3 => Verdict::Row,
@@ -110,13 +107,14 @@ fn judge_numbers(row: &Row, builder: &Builder) -> Verdict {
     }
 }
 
-/// Words are an edge if either occurs again.
+/// Words are an edge if either occurs again, other than in a copy of the row, as joined files have of a header.
 fn judge_words(row: &Row, ends: [usize; 2], builder: &Builder) -> Verdict {
     let (names, edges, cells) = (builder.names(), &builder.edges.ends, ends.map(|column| row.cell(column)));
-    let recurs = || edges.as_flattened()[1..].iter().filter(|node| edges[0].contains(node)).nth(1).is_some();
+    let may_be_joined = row.cells.len() == 2 && names.len() >= TELLING_ROWS;
+    let mut others = edges[1..].iter().filter(|edge| !may_be_joined || **edge != edges[0]).flatten();
     if row.cells.iter().any(|cell| is_number(cell) || cell.starts_with('{'))
         || cells[0] == cells[1]
-        || recurs()
+        || others.any(|node| edges[0].contains(node))
     {
         return Verdict::Row;
     }

@@ -64,7 +64,8 @@ impl<'s, 'a> Header<'s, 'a> {
     }
 
     pub fn at(sample: &'s Sample<'a>, index: usize) -> Result<Self> {
-        let (row, body) = (&sample.rows[index], &sample.rows[index + 1..]);
+        let last = index + usize::from(sample.rows.get(index + 1).is_some_and(is_underline));
+        let (row, body) = (&sample.rows[index], &sample.rows[last + 1..]);
         let mut names: Vec<&str> = row.cells.iter().map(|cell| cell.trim()).collect();
         // R leaves out the cell above its row names. Decimal commas in a CSV file also add a cell.
         let is_quoted = |row: &Row| sample.text[row.start..].starts_with('"');
@@ -76,7 +77,7 @@ impl<'s, 'a> Header<'s, 'a> {
         {
             names.insert(0, "");
         }
-        Ok(Self { names: Some(names), titles: index, body, body_start: sample.after(row)? })
+        Ok(Self { names: Some(names), titles: index, body, body_start: sample.after(&sample.rows[last])? })
     }
 
     /// How many leading columns are named as pandas and R name an index. Saving a frame that was read
@@ -92,6 +93,12 @@ impl<'s, 'a> Header<'s, 'a> {
 
 fn is_index_name(name: &str) -> bool {
     ["", "index", "level_0", "level_1", "...1"].contains(&name) || name.starts_with("Unnamed: ")
+}
+
+/// The dashes that Markdown and SQL shells put below a header.
+fn is_underline(row: &Row) -> bool {
+    row.cells.iter().all(|cell| cell.bytes().all(|byte| b"-=+:|".contains(&byte)))
+        && row.cells.iter().any(|cell| cell.len() > 2)
 }
 
 /// Whether a column holds 0, 1, 2 and so on, or the same from 1.
@@ -120,6 +127,9 @@ fn stands_out(row: &Row, below: &[Row]) -> bool {
     if below.is_empty() || row.cells.len() < 2 {
         return false;
     }
+    if is_underline(&below[0]) {
+        return true;
+    }
     if row.counts_from(0) {
         let has_words =
             |column| below.iter().all(|row| !is_number(row.cell(column)) && !is_missing(row.cell(column)));
@@ -138,8 +148,8 @@ fn stands_out(row: &Row, below: &[Row]) -> bool {
         && ((0..row.cells.len().min(64)).any(heads_numbers) || are_placeholders(&row.cells))
 }
 
-/// Leading rows that cannot belong to the table: those of another length above an empty line, and those
-/// far shorter than rows of numbers.
+/// Leading rows that cannot belong to the table: those above an empty line that have another length or are
+/// followed by a header, and those far shorter than rows of numbers.
 pub fn count_titles(sample: &Sample) -> usize {
     let Some(usual) = sample.rows.get(sample.rows.len() * 3 / 4) else { return 0 };
     let gap_below = |index: usize| {
@@ -159,8 +169,15 @@ pub fn count_titles(sample: &Sample) -> usize {
         _ if row.cells.iter().all(|cell| is_missing(cell) || is_number(cell)) => row.width != usual.width,
         width => is_short(row) || (is_number(usual.cell(0)) && width > usual.width + 1),
     };
-    (1..=odd)
-        .rev()
-        .find(|&count| gap_below(count - 1) || sample.rows[..count].iter().all(is_prose))
-        .unwrap_or(0)
+    let tops_header = |&count: &usize| {
+        let (row, below) = (&sample.rows[count], &sample.rows[count + 1..]);
+        gap_below(count - 1)
+            && sample.rows[..=count].iter().all(|row| !is_number(row.cell(0)))
+            && !row.cells.iter().any(|cell| is_number(cell))
+            && (stands_out(row, below) || columns::find_ends(&row.cells).is_some())
+    };
+    let by_header = (1..sample.rows.len().min(MOST_TITLES)).find(tops_header);
+    let by_length =
+        (1..=odd).rev().find(|&count| gap_below(count - 1) || sample.rows[..count].iter().all(is_prose));
+    by_header.max(by_length).unwrap_or(0)
 }

@@ -16,6 +16,8 @@ pub struct Layout {
     pub separator: u8,
     pub body_start: usize,
     pub width: usize,
+    /// A header of words, which comes again where files were joined. Empty if there is none.
+    pub header: Vec<String>,
     pub columns: EdgeColumns,
     pub decimals: Decimals,
     /// Whether the third column holds networkx's dictionaries.
@@ -59,6 +61,7 @@ impl Layout {
         let columns =
             EdgeColumns::choose(header, &titles, &hints).map_err(|error| error.at(sample.text, start))?;
         let weights = body.iter().filter_map(|row| columns.weight.map(|column| row.cell(column)));
+        let words = header.names.iter().filter(|names| !is_number(names[columns.ends[0]])).flatten();
         let is_marked_pair = |row: &Row| !named && is_marked_name(row.cell(0)) && is_marked_name(row.cell(1));
         let is_marked =
             |row: &Row| is_marked_name(row.cell(1)) || sample.text[row.start..].starts_with(['#', '%']);
@@ -66,6 +69,7 @@ impl Layout {
             separator: sample.separator,
             body_start: header.body_start,
             width,
+            header: words.map(|&name| name.into()).collect(),
             decimals: sample.decimals(weights),
             has_dictionaries,
             preamble,

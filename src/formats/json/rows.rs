@@ -8,6 +8,7 @@ use crate::formats::columns::{find_ends, find_node};
 use crate::formats::error::{Result, malformed};
 use crate::formats::interner::Interner;
 use crate::formats::limits::at_most;
+use crate::formats::numbers::is_digits;
 use crate::formats::sheet::{MOST_CELLS, Sheet, SheetWriter};
 
 /// `spread` makes each item of a list a cell, as features need. A list is otherwise a name.
@@ -49,6 +50,15 @@ fn holds_edges(object: Json) -> bool {
     object.members().next().map(keys).is_some_and(|keys| keys.len() < 64 && find_ends(&keys).is_some())
 }
 
+/// Whether the keys are a frame's row numbers: they outnumber the keys within, which are few or are words.
+fn numbers_rows(object: Json, keys: &[Cow<str>]) -> bool {
+    let Some((_, first)) = object.members().next() else { return false };
+    let titles: Vec<_> = first.members().take(keys.len()).map(|(title, _)| title).collect();
+    titles.len() < keys.len()
+        && keys.iter().all(|key| is_digits(key))
+        && (titles.len() <= 3 || !titles.iter().any(|title| is_digits(title)))
+}
+
 /// Whether a key is also among the values, as a node is among its neighbours' neighbours.
 fn names_itself(object: Json, key: &str) -> bool {
     object
@@ -81,9 +91,9 @@ impl Table<'_> {
         let has_titles = keys.len() < 256 && (find_ends(&keys).is_some() || find_node(&keys).is_some());
         if object.members().all(|(_, value)| value.is_object()) {
             let is_square = || object.members().next().is_some_and(|(key, row)| row.get(&[&key]).is_some());
+            let is_by_node = || holds_edges(object) || keys.first().is_some_and(|key| is_node(key));
             match !has_titles
-                && !is_square()
-                && (holds_edges(object) || keys.first().is_some_and(|key| is_node(key)))
+                && ((!self.spread && numbers_rows(object, &keys)) || (!is_square() && is_by_node()))
             {
                 true => self.write_records(object.members().map(|(key, row)| (Some(key), row))),
                 false => self.write_columns(object, true),

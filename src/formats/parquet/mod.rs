@@ -7,6 +7,7 @@ mod thrift;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ::parquet::basic::Type;
+use ::parquet::file::metadata::FileMetaData;
 use ::parquet::file::reader::{FileReader, SerializedFileReader};
 use bytes::Bytes;
 
@@ -33,9 +34,10 @@ fn rewrite(bytes: &[u8], limits: &Limits, of_use: impl Fn(&[&str]) -> Vec<bool>)
     if columns.is_empty() {
         return Err(malformed("no column holds text or numbers"));
     }
-    // pandas stores its index last, where CSV has it first and without a name.
+    // pandas stores its index last, where CSV has it first. It makes up a name for one that has none.
     let name = |column: usize| if paths[column].starts_with("__index_level_") { "" } else { &*paths[column] };
-    columns.sort_by_key(|&column| !name(column).is_empty());
+    let index = index_columns(file.metadata().file_metadata());
+    columns.sort_by_key(|&column| !name(column).is_empty() && !index.iter().any(|own| own == name(column)));
     let names: Vec<_> = columns.iter().map(|&column| name(column)).collect();
     let of_use = of_use(&names);
 
@@ -72,6 +74,18 @@ fn rewrite(bytes: &[u8], limits: &Limits, of_use: impl Fn(&[&str]) -> Vec<bool>)
         ));
     }
     Ok(sheet)
+}
+
+/// The names of a frame's index, as pandas records them. Few frames have more than two.
+fn index_columns(metadata: &FileMetaData) -> Vec<String> {
+    #[derive(serde::Deserialize)]
+    struct Frame {
+        index_columns: Vec<String>,
+    }
+    let entry = metadata.key_value_metadata().into_iter().flatten().find(|entry| entry.key == "pandas");
+    // An index that only counts is recorded as an object, and has no column.
+    let frame = entry.and_then(|entry| serde_json::from_str::<Frame>(entry.value.as_deref()?).ok());
+    frame.into_iter().flat_map(|frame| frame.index_columns).take(16).collect()
 }
 
 fn damaged(error: impl std::fmt::Display) -> ReadError {
