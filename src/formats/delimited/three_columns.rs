@@ -83,7 +83,7 @@ pub fn reconsider(
             if is_open && lasts > MOST_RATINGS {
                 return ask("type_column", triples);
             }
-            if middles < lasts && as_edges < 0.5 {
+            if rows >= TELLING_ROWS && middles < sources.min(lasts) && as_edges < 0.5 {
                 builder.warn(format!(
                     "Each row is taken as an edge and its weight. If it is {triples}, set type_column={two}."
                 ));
