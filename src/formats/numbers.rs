@@ -113,12 +113,17 @@ pub struct Decimals {
 impl Decimals {
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>, semicolons: bool) -> Self {
         let (mut sure_comma, mut any_comma, mut any_point) = (false, false, false);
+        let (mut sure_point, mut any_hundreds) = (false, false);
         for cell in cells.filter(|cell| is_number(cell)) {
             sure_comma |= cell.contains(',') && !may_be_thousands(cell, ',');
             any_comma |= cell.contains(',');
             any_point |= cell.contains('.');
+            sure_point |= cell.contains('.') && !may_be_thousands(cell, '.');
+            any_hundreds |= cell.len() == 3 && is_digits(cell);
         }
-        Self { comma: sure_comma || (semicolons && any_comma && !any_point) }
+        // A German spreadsheet counts 998, 999, 1.000.
+        let has_thousands = any_point && !sure_point && any_hundreds;
+        Self { comma: sure_comma || (semicolons && ((any_comma && !any_point) || has_thousands)) }
     }
 
     pub fn has_comma(self) -> bool {

@@ -241,3 +241,25 @@ fn names_that_look_like_gaps_or_totals_get_a_warning() {
         assert!(matches!(&warnings[..], [warning] if warning.contains(&format!("nodes: \"{name}\"."))));
     }
 }
+
+#[test]
+fn a_name_that_also_occurs_with_padding_gets_a_warning() {
+    for file in [
+        "from,to\nann,bob\nbob\u{a0},cyd\n",
+        "from,to\nann,\"bob \"\nann,bob\n",
+        "from,to\nann,bob\n\u{feff}bob,ann\n",
+        "from,to;\nann,bob;\nbob,cyd;\n",
+    ] {
+        assert!(
+            matches!(&read(file).warnings[..], [warning] if warning.contains("two nodes: \"bob\".")),
+            "{file}"
+        );
+    }
+    assert!(read("from,to\nLa;,Lb;\nLb;,Lc;\n").warnings.is_empty());
+}
+
+#[test]
+fn a_point_that_may_mark_thousands_is_not_read_as_a_decimal() {
+    assert_refuses(&[("from;to;weight\na;b;998\nb;c;1.005\n", 3, "thousands")]);
+    assert_reads(&[("from;to;weight\na;b;998\nb;c;1.005\nc;d;2.5\n", "a-b:998 b-c:1.005 c-d:2.5")]);
+}

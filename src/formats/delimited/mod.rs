@@ -12,6 +12,7 @@ pub mod first_row;
 pub mod header;
 mod layout;
 mod matrix;
+mod odd_names;
 pub mod rows;
 pub mod sample;
 pub mod sif;
@@ -20,8 +21,8 @@ mod tokens;
 
 use super::builder::Builder;
 use super::columns::find_ends;
-use super::error::{Result, malformed, quote_some};
-use super::numbers::{is_digits, is_missing, is_number, is_whole};
+use super::error::{Result, malformed};
+use super::numbers::{is_number, is_whole};
 use super::sheet::{Sheet, SheetWriter};
 use header::Header;
 use layout::Layout;
@@ -97,25 +98,8 @@ fn read_as(
         read_edges(&layout, builder)?;
     }
     layout.describe(&header, builder);
-    warn_of_stray_names(builder);
+    odd_names::warn(builder);
     Ok("edgelist")
-}
-
-/// `NA`, or a few words among numbered nodes, may be names. More often they mark a gap, a title or a total.
-fn warn_of_stray_names(builder: &mut Builder) {
-    const MOST_STRAYS: usize = 4;
-    let names = builder.names();
-    let mut strays: Vec<_> = names.iter().filter(|name| !is_digits(name)).take(MOST_STRAYS + 1).collect();
-    if strays.len() > MOST_STRAYS || names.len() < 5 * MOST_STRAYS {
-        strays = names.iter().filter(|name| is_missing(name)).collect();
-    }
-    strays.sort_unstable();
-    if !strays.is_empty() {
-        builder.warn(format!(
-            "These are read as nodes: {}. If they are missing values, titles or totals, remove their rows.",
-            quote_some(&strays)
-        ));
-    }
 }
 
 /// Whether the file is a row of sources above a row of targets, as PyTorch Geometric keeps edges.
