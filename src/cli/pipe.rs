@@ -9,10 +9,11 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, Write};
 use std::num::NonZero;
-use std::sync::{Arc, Mutex, RwLock, mpsc};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use parking_lot::{Mutex, RwLock};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -27,7 +28,6 @@ use crate::job::rows::{List, SIDES};
 use crate::job::{self, Aligned, Basis, ByteSize, Draft, Prepared};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-const NOT_POISONED: &str = "a panic ends the process";
 
 #[derive(Args)]
 pub struct Pipe {
@@ -118,7 +118,7 @@ struct Runner {
 
 impl Runner {
     fn work(&self) {
-        let next = || self.queue.lock().expect(NOT_POISONED).recv().ok();
+        let next = || self.queue.lock().recv().ok();
         while let Some((number, steps)) = next() {
             match self.prepare(steps).and_then(|(readings, prepared)| self.align(readings, prepared)) {
                 Ok((job, lists)) => {
@@ -189,7 +189,7 @@ struct Reporter(Option<Mutex<Instant>>);
 
 impl Observer for Reporter {
     fn progress(&self, Progress { phase, matched, total, .. }: Progress) {
-        let Some(mut last) = self.0.as_ref().and_then(|last| last.try_lock().ok()) else { return };
+        let Some(mut last) = self.0.as_ref().and_then(Mutex::try_lock) else { return };
         if last.elapsed() >= PROGRESS_INTERVAL {
             *last = Instant::now();
             send(&json!({"progress": {"phase": phase, "matched": matched, "total": total}}), &Lists::new());

@@ -9,10 +9,9 @@ use axum::http::{HeaderMap, StatusCode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
-use uuid::Uuid;
 
 use super::Problem;
-use crate::job::request::field_names;
+use crate::job::request::{field_names, parse_id};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 
@@ -23,11 +22,6 @@ pub struct Id {
     /// The id that the job or graph was given when it was made.
     #[param(example = "01a2f3c4-5b6d-7e8f-9a0b-1c2d3e4f5a6b")]
     pub id: String,
-}
-
-/// An id in its stored spelling.
-pub fn parse_id(text: &str) -> Option<String> {
-    Uuid::try_parse(text).ok().map(|id| id.to_string())
 }
 
 impl<S: Send + Sync> FromRequestParts<S> for Id {

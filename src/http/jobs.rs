@@ -11,10 +11,11 @@ use tokio::time::{Instant, timeout_at};
 use utoipa::IntoParams;
 
 use super::annotations::check_name;
-use super::extract::{Id, Prefer, Query, parse_id};
+use super::extract::{Id, Prefer, Query};
 use super::listing::{Page, Paging};
 use super::wire::Job;
 use super::{App, Problem};
+use crate::job::request::parse_id;
 use crate::store::{self, JobRecord, Status, Topic};
 
 #[derive(Deserialize, IntoParams)]
@@ -44,7 +45,7 @@ pub async fn list_jobs(
     let JobFilter { status, name, graph } = filter;
     name.as_deref().map(check_name).transpose().map_err(|detail| Problem::bad_parameter("name", detail))?;
     let id =
-        |text: String| parse_id(&text).ok_or_else(|| Problem::bad_parameter("graph", "must be a graph's id"));
+        |text: String| parse_id(text).ok_or_else(|| Problem::bad_parameter("graph", "must be a graph's id"));
     let filter = store::JobFilter { status, name, graph: graph.map(id).transpose()? };
     let jobs = app.store.list_jobs(filter, paging.id()?.as_deref(), limit + 1).await?;
     Ok(Json(Page::cut(jobs.into_iter().map(Job::from).collect(), limit, |job| job.id.clone())))

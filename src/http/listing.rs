@@ -12,9 +12,9 @@ use tokio::task::spawn_blocking;
 use utoipa::{IntoParams, ToSchema};
 
 use super::Problem;
-use super::extract::parse_id;
 use crate::formats::export::{RowFormat, write_row};
 use crate::job::download::{Download, FileFormat, download};
+use crate::job::request::parse_id;
 use crate::job::rows::Rows;
 
 /// A page of long names ends here, short of its `limit`.
@@ -56,7 +56,7 @@ impl Paging {
     }
 
     pub fn id(&self) -> Result<Option<String>, Problem> {
-        read_cursor(&self.cursor, parse_id)
+        read_cursor(&self.cursor, |text| parse_id(text))
     }
 
     pub fn number(&self) -> Result<u32, Problem> {

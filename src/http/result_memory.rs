@@ -19,9 +19,9 @@ use tokio::sync::{OnceCell, Semaphore};
 use tokio::time::timeout;
 
 use super::budget::{Budget, Reserved};
-use super::extract::parse_id;
 use super::listing::MOST_PAGE_BYTES;
 use super::{App, Config, Problem};
+use crate::job::request::parse_id;
 
 /// How long a request waits for others to finish with their results, and with their responses.
 const RESULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -81,7 +81,7 @@ pub fn job_of(request: &Request) -> Option<String> {
         return None;
     }
     let id = request.uri().path().split('/').nth(2)?;
-    parse_id(&form_urlencoded::parse(id.as_bytes()).next()?.0)
+    parse_id(&*form_urlencoded::parse(id.as_bytes()).next()?.0)
 }
 
 pub async fn reserve(State(app): State<App>, request: Request, next: Next) -> Result<Response, Problem> {

@@ -55,8 +55,7 @@ impl Request {
     pub fn from_fields(mut fields: Fields) -> Result<Self, Refusal> {
         fields.keys().try_for_each(|name| check_name(name, &[]))?;
         let settings: Settings = options(&fields, "", true)?;
-        let id_of =
-            |field: Field| parse_id(&field).ok_or_else(|| Refusal::field("based_on", "must be a job's id"));
+        let id_of = |field: Field| field.id().ok_or_else(|| Refusal::field("based_on", "must be a job's id"));
         let based_on = fields.remove("based_on").map(id_of).transpose()?;
         let mut graphs = [None, None];
         let mut hints = [Hints::default(), Hints::default()];
@@ -95,6 +94,11 @@ impl Request {
 }
 
 impl Field {
+    fn id(&self) -> Option<String> {
+        let bytes = self.bytes.trim_ascii();
+        parse_id(bytes.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(bytes))
+    }
+
     fn into_file(self) -> File {
         File { name: if let Kind::File(name) = self.kind { Some(name) } else { None }, bytes: self.bytes }
     }
@@ -170,7 +174,7 @@ fn in_plain_words(error: &serde_json::Error) -> String {
 const A_GRAPH: &str = r#"a graph's id, {"edges": [["a", "b"], …]}, or in a form a file (curl -F name=@FILE)"#;
 
 fn graph(name: &str, field: Field) -> Result<GivenGraph, Refusal> {
-    if let Some(id) = parse_id(&field) {
+    if let Some(id) = field.id() {
         return Ok(GivenGraph::Id(id));
     }
     let is_content = match field.kind {
@@ -187,10 +191,8 @@ fn graph(name: &str, field: Field) -> Result<GivenGraph, Refusal> {
 }
 
 /// An id in its stored spelling.
-fn parse_id(field: &Field) -> Option<String> {
-    let bytes = field.bytes.trim_ascii();
-    let unquoted = bytes.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\""));
-    Uuid::try_parse_ascii(unquoted.unwrap_or(bytes)).ok().map(|id| id.to_string())
+pub fn parse_id(text: impl AsRef<[u8]>) -> Option<String> {
+    Uuid::try_parse_ascii(text.as_ref()).ok().map(|id| id.to_string())
 }
 
 /// The fields of a struct, as its derived `Deserialize` announces them.

@@ -7,7 +7,9 @@ mod workbook;
 pub use graphml::merged_graphml;
 
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::rows::Rows;
 use crate::formats::export::{Cell, RowFormat, write_header, write_row};
@@ -107,13 +109,13 @@ struct Outbox(Arc<Mutex<Vec<u8>>>);
 
 impl Outbox {
     fn take(&self) -> Vec<u8> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.0.lock())
     }
 }
 
 impl Write for Outbox {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).write(bytes)
+        self.0.lock().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
