@@ -20,7 +20,7 @@ const BYTES_PER_TYPED_EDGE: usize = 80;
 /// For each node of either graph and each column of features.
 const BYTES_PER_CELL: usize = 96;
 /// For each source node, when nothing settles: its row of candidates, and later its choices.
-const BYTES_PER_ROW: usize = 480;
+const BYTES_PER_ROW: usize = 580;
 const BYTES_PER_EMBEDDING: usize = 160;
 /// For each pair of nodes while a piece is searched for: its domains, trail, cache and samples.
 const BYTES_PER_PIECE_PAIR: f64 = 32.0;
@@ -48,7 +48,8 @@ pub fn cost(shapes: [Shape; 2], options: &Options, knowledge: &Knowledge) -> (u6
     let share = (P.largest_core as f64 / pairs.sqrt()).min(1.0);
     let [rows, width] =
         shapes.map(|shape| ((share * shape.nodes as f64) as usize + 1).next_multiple_of(LANES));
-    let is_piece = 5 * source.nodes.min(target.nodes) <= 4 * source.nodes.max(target.nodes);
+    let is_piece =
+        source.nodes.min(target.nodes) as f32 <= P.largest_piece * source.nodes.max(target.nodes) as f32;
     let stages = [
         usize::from(is_piece) * ((BYTES_PER_PIECE_PAIR * pairs).min(MOST_PIECE_BYTES) as usize + 28 * edges),
         MATRICES * size_of::<f32>() * rows * width,

@@ -128,9 +128,9 @@ params! {
 
     // Candidates and percolation: chosen on the real pairs and the large generated graphs, for speed at equal accuracy.
     /// The steps that all searches for candidates of a round share, the least that one gets, and more for each edge of its node.
-    round_steps: usize = 8_000_000,
+    round_steps: usize = 2_000_000,
     least_steps: usize = 256,
-    steps_per_edge: usize = 10,
+    steps_per_edge: usize = 5,
     /// The candidates that unexpanded anchors confirm, when confirming all would cost too much.
     shortlist: usize = 32,
     /// A lead of this many anchors is safe, and a target that shares under this part of what the best does is no rival.
@@ -154,7 +154,7 @@ params! {
     forgiveness: f32 = 0.5,
     sinkhorn_sweeps: usize = 8,
     /// The least probability that is passed on to neighbours, the least change that wakes them, and the least that is kept at all.
-    least_message: f32 = 0.05,
+    least_message: f32 = 0.1,
     least_change: f32 = 0.02,
     least_probability: f32 = 0.0005,
     /// A guess above `likely` is an anchor. A pair that stays above `sure` for `sure_rounds` is settled.
@@ -162,8 +162,10 @@ params! {
     sure: f32 = 0.9,
     sure_rounds: u8 = 3,
     most_rounds: usize = 60,
-    /// Rounds end when certainty grows by less than this share of the rows at work.
-    least_progress: f32 = 0.01,
+    /// In a large graph, the steps from a settled node or a guess within which nodes take part.
+    reach: u8 = 2,
+    /// Rounds end when certainty grows by less than this share of the rows at work, and have no limit while it grows by this share of itself.
+    least_progress: f32 = 0.02,
     /// The edges that rounds may expand for nothing, and how often for each edge of a node that settles.
     free_updates: i64 = 2_000_000,
     earned_updates: i64 = 40,
@@ -242,8 +244,8 @@ params! {
     /// A group gets this many probes, or one for each `nodes_per_probe` if that is more.
     enough_probes: usize = 512,
     nodes_per_probe: usize = 80,
-    /// The most pairs of embeddings that one attempt compares.
-    most_comparisons: usize = 4_000_000_000,
+    /// Up to this many nodes are compared with all targets of about their degree. More go through an inverted file.
+    most_exact_probes: usize = 4000,
     /// A probe is believed if its lead over the next, times the root of its size, is this much.
     probe_lead: f32 = 0.6,
     /// Neighbours that are less alike than this are not paired.
@@ -272,8 +274,11 @@ params! {
     symmetry_noise: f32 = 1.5,
     /// Two nodes that share more of their edges than this are in the same place.
     symmetry_overlap: f32 = 0.25,
-    /// Fewer nodes than this are left to the sampler.
+    /// A symmetry of this many nodes gets an attempt of its own. One of under `least_map` is left to the sampler.
     least_region: usize = 10,
+    least_map: usize = 6,
+    /// The share of symmetric parts that the search is taken to miss.
+    missed_symmetry: f32 = 0.05,
     /// Real noise comes in clumps, so a gap in score scatters this many times more, in variance, than its edges would alone, at temperature 1.
     scatter: f32 = 3.0,
     /// The share of its neighbours' odds of moving that a node has at least.
@@ -284,7 +289,7 @@ params! {
     // The schedule: chosen on all suites, for time at equal accuracy.
     /// The hubs of each side that the first attempt compares, and the most nodes of any softassign.
     first_core: usize = 400,
-    largest_core: usize = 3000,
+    largest_core: usize = 2000,
     /// Percolation that reaches less than this share of the nodes had too little to start from.
     stuck_share: f32 = 0.25,
     /// The edges of free nodes over which mean field from scratch, and annealing, are affordable.
@@ -311,6 +316,8 @@ params! {
     least_survival: f32 = 0.5,
 
     // Confidence: chosen on the suites for trust and doubt, and on further generated traps.
+    /// Odds or a share below this count as none.
+    negligible: f32 = 0.05,
     /// The most nodes a side of the decoy, and the most of a matching's fit that the decoy may reach.
     decoy_nodes: usize = 300,
     decoy_share: f32 = 0.75,

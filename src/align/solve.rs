@@ -37,25 +37,25 @@ pub fn solve<'a>(
     let was_cut_short = searching.out_of_time() && !outcome.is_exact;
     search.budget = &checking;
     // What is no better than chance claims nothing, so it needs no challenge, and only as much sampling as is cheap.
-    let is_void =
-        outcome.is_void() && !was_cut_short && (outcome.best.is_lost() || !search.can_afford(&problem.seeds));
-    let challenge = if outcome.is_exact || is_void {
+    let is_large = !search.can_afford(&problem.seeds);
+    let claims_nothing = outcome.is_void() && !was_cut_short && (outcome.best.is_lost() || is_large);
+    let challenge = if outcome.is_exact || claims_nothing {
         Some((Vec::new(), 0.0))
     } else {
         search.challenge(&mut outcome.best, reporter)?
     };
 
     if problem.tables.describe_nodes()
-        && !is_void
+        && !claims_nothing
         && outcome.best.evidence.of_edges_alone() < P.proven_evidence
     {
         outcome.table_overcount = search.table_overcount(&outcome.best);
     }
     reporter.enter("confidence");
-    let is_hurried = checking.out_of_time() || (is_void && !search.can_afford(&problem.seeds));
+    let is_hurried = checking.out_of_time() || (claims_nothing && is_large);
     let work = if outcome.is_proven() { 1 } else { 3 } * search.chain_work(P.sampling_work);
     let (model, matching) = (&outcome.best.model, &outcome.best.matching);
-    let marginals = match is_hurried && is_void {
+    let marginals = match is_hurried && claims_nothing {
         true => Marginals::certain(model, matching, budget)?,
         false => {
             Marginals::around(model, &search.finders, matching, if is_hurried { 0 } else { work }, budget)?

@@ -8,6 +8,7 @@ use super::classes::symmetric_parts;
 use crate::align::lists::Lists;
 use crate::align::params::P;
 use crate::align::problem::colours::Partition;
+use crate::align::problem::side::{self, Side};
 use crate::align::problem::{Matching, both, components};
 use crate::align::search::Scored;
 use crate::graph::NodeId;
@@ -21,8 +22,9 @@ pub struct Region {
 }
 
 impl Region {
-    pub fn is_close(&self) -> bool {
-        self.nodes.len() >= P.least_region.min(self.all_nodes / 2) && self.odds > P.least_message
+    /// Whether it has this many nodes, and fits about as well.
+    pub fn is_close(&self, nodes: usize) -> bool {
+        self.nodes.len() >= nodes.min(self.all_nodes / 2) && self.odds > P.negligible
     }
 }
 
@@ -93,6 +95,27 @@ pub fn regions(best: &Scored, other: &Matching) -> Vec<Region> {
     regions
 }
 
+/// The search misses some symmetries. By Bayes' rule, a part for which it found none is the likelier to be such
+/// a miss the more parts of its size were found to move, and the fewer were not.
+fn suspect_the_rest(side: &Side, odds: &mut [f32]) {
+    let [moved, unmoved] = [true, false].map(|moves| {
+        let mut parts = side::components(&side.adjacency, |node| (odds[node as usize] > 0.0) == moves);
+        parts.sort_by_key(Vec::len);
+        parts
+    });
+    let of_like_size = |parts: &[Vec<NodeId>], size: usize| {
+        (parts.partition_point(|part| part.len() <= 2 * size)
+            - parts.partition_point(|part| 2 * part.len() < size)) as f32
+    };
+    for part in unmoved.iter().filter(|part| part.len() >= P.least_region) {
+        let (moving, staying) = (of_like_size(&moved, part.len()), of_like_size(&unmoved, part.len()));
+        // If it is a miss, it could be any of them.
+        let missed = P.missed_symmetry * moving;
+        part.iter()
+            .for_each(|&node| odds[node as usize] = missed * moving / (staying * (moving + 1.0) + missed));
+    }
+}
+
 /// The close regions of some images of a matching.
 pub struct Alternatives {
     /// Each region's pairs, and its probability.
@@ -138,7 +161,7 @@ impl Alternatives {
         let mut parent: Vec<u32> = (0..if images.is_empty() { 0 } else { classes.count() as u32 }).collect();
         let root = |parent: &mut [u32], node: NodeId| components::root(parent, classes.class[node as usize]);
         for (number, image) in images.iter().enumerate() {
-            for region in regions(best, image).into_iter().filter(Region::is_close) {
+            for region in regions(best, image).into_iter().filter(|region| region.is_close(P.least_map)) {
                 let pairs: Vec<_> =
                     region.nodes.iter().filter_map(|&node| Some((node, image.target(node)?))).collect();
                 for &(source, target) in &pairs {
@@ -170,8 +193,9 @@ impl Alternatives {
                 + orbit[root(&mut parent, node) as usize].saturating_sub(2) as f32 * odds.min(1.0).powi(3);
         }
         if !images.is_empty() {
-            // A node that stays while its neighbours move may lie on the axis, or only seem to.
             let side = best.model.problem.sides[0];
+            suspect_the_rest(side, &mut odds);
+            // A node that stays while its neighbours move may lie on the axis, or only seem to.
             let around = |node: NodeId, sum: f32| {
                 odds[node as usize].max(P.axis_doubt * sum / side.degree(node).max(1) as f32)
             };

@@ -57,7 +57,7 @@ impl Consensus {
                             .row(source)
                             .find(|entry| entry.0 == choice)
                             .map_or(0.0, |entry| entry.1);
-                        against[source as usize] += odds * (1.0 - seen / (2.0 * P.least_message)).max(0.0);
+                        against[source as usize] += odds * (1.0 - seen / (2.0 * P.negligible)).max(0.0);
                     }
                 }
             }

@@ -60,11 +60,10 @@ pub fn guesses(problem: &Problem, settled: &Matching, budget: &Budget) -> Vec<Gu
     }
     levels.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut taken = settled.clone();
-    let all = levels.into_iter().filter(|level| level.0 > 2.0 * P.least_message).flat_map(
-        |(probability, pairs)| {
+    let all =
+        levels.into_iter().filter(|level| level.0 > 2.0 * P.negligible).flat_map(|(probability, pairs)| {
             pairs.into_iter().map(move |(source, target)| Guess { source, target, probability })
-        },
-    );
+        });
     all.filter(|guess| {
         problem.allows(guess.source, guess.target) && taken.join_if_free(guess.source, guess.target)
     })

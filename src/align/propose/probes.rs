@@ -43,7 +43,6 @@ pub fn guesses(
     let Some(index) = EmbeddingIndex::new(problem, budget) else { return Vec::new() };
     let targets: Vec<NodeId> = settled.free(1).collect();
     let mut probes = choose(problem.sides[0], &index, groups, salt);
-    probes.truncate(P.most_comparisons / targets.len().max(1));
     probes.sort_unstable_by_key(|probe| probe.0);
     let (sources, wanted_leads): (Vec<_>, Vec<_>) = probes.into_iter().unzip();
     let mut leaders = index.probe([&sources, &targets], budget, |at, nearest| {

@@ -147,8 +147,8 @@ impl<'a> Chain<'a> {
                 Some(evicted) if held == NONE => {
                     self.chances(evicted.row, beta).0[self.bit(evicted.row, NONE)]
                 }
-                // No single move undoes this one.
-                Some(_) => 0.0,
+                // No single move undoes this one. It is rare, and to refuse it would trap the chain.
+                Some(_) => 1.0,
             };
             let refusal = (1.0 - stays / chances[bit]).max(0.0);
             (chances[bit], chances[stay]) = (chances[bit] - refusal, chances[stay] + refusal);

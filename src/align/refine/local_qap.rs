@@ -79,7 +79,7 @@ impl LocalQap {
             others.sort_by(|a, b| b.1.total_cmp(&a.1));
             others.into_iter().map(|entry| entry.0)
         };
-        let others = Lists::new(beliefs.live.iter().copied().map(likeliest));
+        let others = Lists::new(fixed.free(0).map(likeliest));
         // The rows take as much memory as the links will.
         drop(beliefs);
         // Links grow with the square of the choices, so a problem that has too many gets fewer.

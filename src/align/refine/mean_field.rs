@@ -1,6 +1,8 @@
 //! Mean-field rounds until nothing more settles, then rounding by decimation: the surest pairs are
 //! fixed first, and the rest respond (as in Mézard, Parisi and Zecchina, 2002).
 
+use rayon::prelude::*;
+
 use super::beliefs::{Beliefs, Tempering};
 use super::finders::Finders;
 use super::percolation::Percolation;
@@ -23,12 +25,18 @@ pub fn extend(
     let mut fitted_to = settled.len();
     let given = fitted_to;
     let mut beliefs = Beliefs::new(model, finders, settled, guesses, salt);
+    // Rounds that can settle nothing would only spread the errors of anchors that are no better than chance.
+    if !beliefs.can_settle() {
+        let anchors = &beliefs.settled;
+        if model.evidence(anchors, &model.overlaps(anchors)).given_seeds() < P.lost_evidence {
+            return Ok(beliefs.settled);
+        }
+    }
     let mut streaks = vec![0u8; beliefs.source().len()];
     let (mut settled, mut last_reported, mut most_certainty, mut idle) = (0, 0, 0.0, 0);
-    for _ in 0..P.most_rounds {
+    for number in 1.. {
         let work = beliefs.round(Tempering { sharpness: 1.0, lenience: 0.0 }, budget)?;
-        let leaders: Vec<_> =
-            beliefs.live.iter().filter_map(|&node| Some((node, beliefs.row(node).best()?))).collect();
+        let leaders = beliefs.map_live(|node, row| Some((node, row.best()?)));
         let mut likely = 0.0;
         for &(node, (target, probability)) in &leaders {
             let streak = &mut streaks[node as usize];
@@ -56,9 +64,14 @@ pub fn extend(
         }
         // A faint start counts as progress as long as it keeps growing.
         let has_grown = certainty > most_certainty + P.least_progress * (work as f32).min(2.0 * likely);
+        // Growth by a steady share soon runs out of nodes, so only slower growth needs a limit.
+        let is_slow = certainty < (1.0 + P.least_progress) * most_certainty;
         (idle, most_certainty) = (if has_grown { 0 } else { idle + 1 }, certainty.max(most_certainty));
         if idle == 2 || work == 0 || beliefs.is_spent() || budget.out_of_time() {
             return round(beliefs, budget);
+        }
+        if number >= P.most_rounds && is_slow {
+            break;
         }
     }
     // Still growing, as along a path, where a round gains one node. Percolation gains each in constant time.
@@ -76,12 +89,13 @@ fn round(mut beliefs: Beliefs, budget: &Budget) -> Result<Matching, Error> {
     let mut waits_in = vec![usize::MAX; side.len()];
     for round in 0..P.most_rounds {
         let careful = round < P.careful_rounds;
-        let rows = (beliefs.live.iter()).flat_map(|&node| {
-            beliefs.row(node).entries().map(move |(target, probability)| (node, target, probability))
-        });
         let least = if careful { P.least_message } else { P.least_probability };
-        let mut offers: Vec<_> = rows.filter(|offer| offer.2 > least).collect();
-        offers.sort_unstable_by(|a, b| b.2.total_cmp(&a.2).then((a.0, a.1).cmp(&(b.0, b.1))));
+        let mut offers = beliefs.map_live(|node, row| {
+            row.entries()
+                .filter(move |entry| entry.1 > least)
+                .map(move |(target, probability)| (node, target, probability))
+        });
+        offers.par_sort_unstable_by(|a, b| b.2.total_cmp(&a.2).then((a.0, a.1).cmp(&(b.0, b.1))));
         let mut any_settled = false;
         for (node, target, probability) in offers {
             let takes_turns = careful && probability < P.sure;

@@ -73,7 +73,7 @@ impl Row {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (NodeId, f32)> {
-        self.targets[..self.len].iter().copied().zip(self.probabilities)
+        self.targets[..self.len].iter().copied().zip(self.probabilities.iter().copied())
     }
 
     pub fn messages(&self) -> impl Iterator<Item = (NodeId, f32)> {
@@ -100,22 +100,26 @@ impl Row {
             || (gone > 0.0 && self.entries().all(|entry| is_gone(&entry) || entry.1 < gone / 4.0))
     }
 
-    /// Each target with the row's demand for it: its probability, but for the target's own scale.
     #[inline]
-    pub fn demands(&self, scale: &[f32]) -> impl Iterator<Item = (usize, f32)> + use<'_> {
-        let weights = || self.targets[..self.len].iter().map(|&target| target as usize).zip(self.weights);
-        let share =
-            1.0 / (self.slack + weights().map(|(target, weight)| weight * scale[target]).sum::<f32>());
-        weights().map(move |(target, weight)| (target, weight * share))
+    pub fn weights(&self) -> impl Iterator<Item = (NodeId, f32)> + Clone {
+        self.targets[..self.len].iter().copied().zip(self.weights[..self.len].iter().copied())
+    }
+
+    /// The factor that turns its weights, each times its target's scale, into probabilities.
+    #[inline]
+    pub fn share(&self, scale: &[f32]) -> f32 {
+        1.0 / (self.slack
+            + self.weights().map(|(target, weight)| weight * scale[target as usize]).sum::<f32>())
     }
 
     /// Moves the probabilities towards what the scales give. Returns whether the neighbours must hear of it.
     pub fn update(&mut self, scale: &[f32]) -> bool {
         let fresh_share = 1.0 - P.damping * self.probabilities.iter().sum::<f32>().min(1.0);
         let mut next = self.probabilities.map(|probability| P.damping * probability);
+        let share = fresh_share * self.share(scale);
         next.iter_mut()
-            .zip(self.demands(scale))
-            .for_each(|(next, (target, demand))| *next += fresh_share * demand * scale[target]);
+            .zip(self.weights())
+            .for_each(|(next, (target, weight))| *next += share * weight * scale[target as usize]);
         self.probabilities = next;
         let dropped = std::mem::take(&mut self.dropped);
         let moved = next.iter().zip(self.sent).map(|(now, sent)| (now - sent).abs()).fold(dropped, f32::max);

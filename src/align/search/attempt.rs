@@ -140,7 +140,9 @@ impl<'a> Search<'a, '_> {
             } else if !attempt.is_repair && problem.tables.types.is_some() {
                 start.model = start.model.with_evidence_from(&matching);
             }
-            if 100 * free < matched || (round > 0 && (100 * withdrawn < matched || added <= withdrawn)) {
+            // Each round looks at all free nodes again, so it must gain a share of what is matched.
+            let has_slowed = 100 * withdrawn < matched || added <= withdrawn + matched / 10;
+            if 100 * free < matched || (round > 0 && has_slowed) {
                 break;
             }
         }

@@ -30,7 +30,7 @@ impl<'a> Search<'a, '_> {
         reporter: &mut dyn Reporter,
     ) -> Result<Option<(Vec<Matching>, f32)>, Error> {
         reporter.enter("mirror");
-        let (mut images, mut unexamined) = (Vec::new(), 0.0);
+        let (mut images, mut small_maps, mut unexamined) = (Vec::new(), Vec::new(), 0.0);
         let mut moves = vec![0u8; self.problem.sizes()[0]];
         let Some(symmetries) = Symmetries::new(self.problem, self.budget) else { return Ok(None) };
         for round in 0..ROUNDS {
@@ -55,15 +55,19 @@ impl<'a> Search<'a, '_> {
             }
             sample.truncate(size);
             sample.sort_unstable();
-            let from_nodes = symmetries.around_nodes(&known, &sample, most, self.budget);
+            let mut from_nodes = symmetries.around_nodes(&known, &sample, most, self.budget);
+            small_maps
+                .extend(from_nodes.extract_if(.., |map| map.len() < P.least_region.min(moves.len() / 2)));
             let share = from_nodes.iter().filter(|map| moves[map[0].0 as usize] == 0).count() as f32
                 / size.max(1) as f32;
             let among_hubs = symmetries.among_hubs(&best.model, &known, salt, self.budget)?;
             let mut maps: Vec<PartialMap> = among_hubs.into_iter().chain(from_nodes).collect();
             for _ in 0..IMAGES_PER_ROUND {
+                maps.sort_by_key(|map| moves[map[0].0 as usize]);
                 let Some((mut image, proposed)) = self.work_out(best, &mut maps)? else { break };
                 let regions = alternatives::regions(best, &image);
-                let close: Vec<&Region> = regions.iter().filter(|region| region.is_close()).collect();
+                let close: Vec<&Region> =
+                    regions.iter().filter(|region| region.is_close(P.least_region)).collect();
                 // Any new attempt differs in small ways. The symmetry is real only if what it proposed was kept.
                 let kept = close
                     .iter()
@@ -111,6 +115,7 @@ impl<'a> Search<'a, '_> {
                 break;
             }
         }
+        images.extend(images_of_small(&best.matching, small_maps));
         self.budget.check()?;
         Ok((!self.budget.out_of_time()).then_some((images, unexamined)))
     }
@@ -171,6 +176,22 @@ impl<'a> Search<'a, '_> {
         }
         Ok(Some((image.matching, Matching::new(problem.sizes(), used))))
     }
+}
+
+/// Small maps are whole as they are, so they need no attempt. Those that do not touch share an image.
+fn images_of_small(best: &Matching, mut maps: Vec<PartialMap>) -> Vec<Matching> {
+    let mut images = Vec::new();
+    while !maps.is_empty() && images.len() < ROUNDS {
+        let mut moved = Matching::new(best.sizes(), []);
+        maps.retain(|map| {
+            let is_apart =
+                map.iter().all(|pair| !moved.is_matched(0, pair.0) && !moved.is_matched(1, pair.1));
+            map.iter().filter(|_| is_apart).for_each(|pair| _ = moved.join_if_free(pair.0, pair.1));
+            !holds_for_most(map, |source, target| moved.target(source) == Some(target))
+        });
+        images.push(completed(best, moved));
+    }
+    images
 }
 
 fn holds_for_most(map: &PartialMap, holds: impl Fn(NodeId, NodeId) -> bool) -> bool {

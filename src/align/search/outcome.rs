@@ -55,7 +55,7 @@ impl Outcome<'_> {
 
     /// Whether nothing speaks for the best.
     pub fn is_void(&self) -> bool {
-        let is_unconfirmed = self.agreement < P.least_message || self.is_homogeneous;
+        let is_unconfirmed = self.agreement < P.negligible || self.is_homogeneous;
         !self.is_exact
             && is_unconfirmed
             && (self.best.is_lost() || self.is_homogeneous || (!self.beats_decoy && self.count(true) > 0))

@@ -24,10 +24,18 @@ impl<'a> Search<'a, '_> {
     pub fn run(&mut self, start: &Matching, reporter: &mut dyn Reporter) -> Result<Outcome<'a>, Error> {
         let mut outcome = self.begin(start, reporter)?;
         self.find_piece(&mut outcome, reporter);
-        if !outcome.is_exact && !outcome.best.is_strong() && !self.budget.out_of_time() {
+        if !outcome.is_exact
+            && !outcome.best.is_strong()
+            && self.budget.spent() < P.patience
+            && !self.budget.out_of_time()
+        {
             self.try_plain_starts(&mut outcome.best, reporter)?;
         }
-        let mut idle = Idle::default();
+        // A first attempt that found nothing at all did not pay either.
+        let mut idle = Idle {
+            work: if outcome.is_beyond_repair() { self.budget.spent() } else { 0 },
+            ..Idle::default()
+        };
         while !outcome.is_exact {
             self.meet_decoy(&mut outcome)?;
             if self.is_done(&outcome, &idle) {
@@ -73,14 +81,14 @@ impl<'a> Search<'a, '_> {
 
     fn is_done(&self, outcome: &Outcome, idle: &Idle) -> bool {
         let (problem, restarts) = (self.problem, outcome.count(true));
-        let is_done = if outcome.is_proven() && self.wants_restart(outcome) {
-            false
-        } else if outcome.is_proven() {
+        let is_done = if outcome.is_proven() {
             // Repairs undo the errors of percolation, which an attempt from many seeds goes without if it can.
             let is_settled = problem.seeds.len() >= P.enough_witnesses && self.can_afford(&problem.seeds);
-            is_settled || idle.attempts >= 2 || idle.work > P.patience_proven / 8
+            !self.wants_restart(outcome)
+                && (is_settled || idle.attempts >= 2 || idle.work > P.patience_proven / 8)
         } else if outcome.is_homogeneous {
-            idle.work > P.patience / 4 || idle.attempts >= RESTARTS.len()
+            // A better fit of a lattice is no likelier to be right, so no attempt counts as paying.
+            self.budget.spent() > P.patience / 2 || idle.attempts >= RESTARTS.len()
         } else if outcome.is_void() && outcome.best.is_strong() {
             // Such graphs fit in many ways, and one restart in a few finds the best.
             restarts > 0 && idle.work > P.patience / 4

@@ -3,6 +3,7 @@
 //! Structural embeddings give a short list. A pair on it is then judged by how alike its neighbours can be paired.
 
 mod base_features;
+mod cells;
 mod nearest;
 mod vectors;
 
@@ -56,20 +57,41 @@ impl<'a> EmbeddingIndex<'a> {
             let usual = target.degree((node as usize * target.len() / source.len()) as NodeId) as f32;
             targets.partition_point(|&other| target.degree(other) as f32 > usual * factor + slack)
         };
-        let batch = |(number, batch): (usize, &[NodeId])| -> Vec<T> {
-            let places = place(batch[0], P.degree_range, 1.0)
-                ..place(batch[batch.len() - 1], 1.0 / P.degree_range, -1.0);
-            budget.charge(places.len() * BATCH / 2 + batch.len() * 2000);
-            let judged = |(at, mut found): (usize, Vec<NodeId>)| {
-                found.retain(|&other| self.problem.allows(sources[at], other));
-                judge(at, found)
+        let batch = |places: &[u32], targets: &[NodeId]| -> Vec<T> {
+            if budget.must_stop() {
+                return Vec::new();
+            }
+            budget.charge(targets.len() * BATCH / 2 + places.len() * 2000);
+            let nodes: Vec<NodeId> = places.iter().map(|&at| sources[at as usize]).collect();
+            let judged = |(&at, mut found): (&u32, Vec<NodeId>)| {
+                found.retain(|&other| self.problem.allows(sources[at as usize], other));
+                judge(at as usize, found)
             };
-            (number * BATCH..)
-                .zip(nearest(&self.embeddings, batch, &targets[places]))
+            places
+                .iter()
+                .zip(nearest(&self.embeddings, (0, &nodes), (1, targets)))
                 .filter_map(judged)
                 .collect()
         };
-        sources.par_chunks(BATCH).enumerate().filter(|_| !budget.must_stop()).flat_map_iter(batch).collect()
+        if sources.len() > P.most_exact_probes {
+            let [places, targets] = cells::cells(&self.embeddings, [sources, targets], budget);
+            let of_cell = |cell| {
+                places
+                    .get(cell)
+                    .chunks(BATCH)
+                    .flat_map(|places| batch(places, targets.get(cell)))
+                    .collect::<Vec<_>>()
+            };
+            return (0..places.len() as u32).into_par_iter().with_max_len(1).flat_map_iter(of_cell).collect();
+        }
+        let of_like_degree = |places: &[u32]| {
+            let [first, last] = [0, places.len() - 1].map(|at| sources[places[at] as usize]);
+            batch(
+                places,
+                &targets[place(first, P.degree_range, 1.0)..place(last, 1.0 / P.degree_range, -1.0)],
+            )
+        };
+        Vec::from_iter(0..sources.len() as u32).par_chunks(BATCH).flat_map_iter(of_like_degree).collect()
     }
 
     pub fn ego_match(&self, source: NodeId, target: NodeId) -> EgoMatch {

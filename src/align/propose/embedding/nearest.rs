@@ -7,17 +7,20 @@ use crate::align::vectors::{LANES, Lanes, lanes, vectorised};
 use crate::graph::{NO_NODE, NodeId};
 
 /// The nearest kept for each source node.
-const SHORTLIST: usize = 16;
+pub const SHORTLIST: usize = 16;
 /// Source nodes that are looked for together, one in each lane, so that a target is loaded once for all.
 pub const BATCH: usize = 2 * LANES;
 
-/// For each of up to [`BATCH`] source nodes, its nearest among `targets`, the most alike first.
-pub fn nearest(embeddings: &Embeddings, sources: &[NodeId], targets: &[NodeId]) -> Vec<Vec<NodeId>> {
+/// Some nodes of one side.
+pub type Nodes<'a> = (usize, &'a [NodeId]);
+
+/// For each of up to [`BATCH`] sources, its nearest among `targets`, the most alike first.
+pub fn nearest(embeddings: &Embeddings, (near, sources): Nodes, (far, targets): Nodes) -> Vec<Vec<NodeId>> {
     let turned = |value: &dyn Fn(NodeId) -> f32| -> [Lanes; 2] {
         from_fn(|half| lanes(|lane| sources.get(half * LANES + lane).map_or(0.0, |&node| value(node))))
     };
-    let entries: [_; WIDTH] = from_fn(|entry| turned(&|node| embeddings.of(0, node).entries[entry]));
-    let norm_squared = turned(&|node| embeddings.of(0, node).norm_squared);
+    let entries: [_; WIDTH] = from_fn(|entry| turned(&|node| embeddings.of(near, node).entries[entry]));
+    let norm_squared = turned(&|node| embeddings.of(near, node).norm_squared);
     // Each list ascends, so its first similarity is the bar to beat.
     let mut lists = [[(0.0, NO_NODE); SHORTLIST]; BATCH];
     let mut bars = [[0.0; LANES]; 2];
@@ -25,7 +28,7 @@ pub fn nearest(embeddings: &Embeddings, sources: &[NodeId], targets: &[NodeId]) 
         #[inline(always)]
         || {
             for &target in targets {
-                let embedding = embeddings.of(1, target);
+                let embedding = embeddings.of(far, target);
                 let (mut low, mut high) = ([0.0; LANES], [0.0; LANES]);
                 for (own, value) in entries.iter().zip(embedding.entries) {
                     low = lanes(|lane| low[lane] + value * own[0][lane]);
@@ -70,7 +73,7 @@ mod tests {
             |_| Embedding { entries: from_fn(|_| rng.f32() - 0.5), norm_squared: 1.0 + rng.f32() };
         let embeddings = Embeddings([21, 300].map(|nodes| (0..nodes).map(&mut random).collect()));
         let [sources, targets] = [21, 300].map(|nodes| Vec::from_iter(0..nodes));
-        for (found, source) in nearest(&embeddings, &sources, &targets).into_iter().zip(0..) {
+        for (found, source) in nearest(&embeddings, (0, &sources), (1, &targets)).into_iter().zip(0..) {
             let similarity = |&target: &NodeId| {
                 let (own, other) = (embeddings.of(0, source), embeddings.of(1, target));
                 own.entries.iter().zip(other.entries).map(|(a, b)| a * b).sum::<f32>()

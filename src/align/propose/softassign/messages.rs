@@ -38,7 +38,7 @@ impl MessagePassing {
         self.relations.iter().map(|relation| sums(relation) + 3 * sources * targets).sum()
     }
 
-    /// Sets `logits` to the unary plus what the neighbours' probabilities side_weight, from both sides.
+    /// Sets `logits` to the unary plus what the neighbours' probabilities say, from both sides.
     pub fn update_logits(&mut self, probabilities: &Strips, unary: &Strips, gain: f32, logits: &mut Strips) {
         let Self { relations, temper, survival, .. } = self;
         let (survival, weight) = (*survival, 0.5 * gain / (relations.len() as f32).powf(P.relation_overlap));

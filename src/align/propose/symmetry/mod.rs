@@ -1,5 +1,7 @@
 //! Signs of a near-symmetry: stretches of the source that fit elsewhere in the target about as well as where they are.
 
+mod small_part;
+
 use std::collections::VecDeque;
 
 use foldhash::HashSet;
@@ -68,11 +70,21 @@ impl<'a> Symmetries<'a> {
             let target = alike.find(|&target| self.is_elsewhere(best, (sources[at], target)))?;
             // Likeness means more where there are more edges to be alike in.
             let edges = self.problem.sides[0].degree(sources[at]).min(P.least_region) as f32;
-            Some((similarity(target) * edges, (sources[at], target)))
+            // A small part is known less by its likeness than by being unusual, and no more like its partner.
+            let unusual = self.index.embeddings.of(0, sources[at]).norm_squared.ln();
+            Some(([similarity(target) * edges, similarity(target) - own + unusual], (sources[at], target)))
         });
-        starts.sort_by(|a, b| b.0.total_cmp(&a.0));
-        starts.truncate(most);
-        starts.into_par_iter().filter_map(|(_, start)| self.follow(best, start)).collect()
+        starts.sort_by(|a, b| b.0[0].total_cmp(&a.0[0]));
+        let mut maps: Vec<_> =
+            starts.par_iter().take(most).filter_map(|start| self.follow(best, start.1)).collect();
+        starts.sort_by(|a, b| b.0[1].total_cmp(&a.0[1]));
+        let starts = starts.par_iter().take(most.min(2 * P.symmetry_probes));
+        maps.par_extend(starts.filter_map(|start| {
+            let mut map = small_part::grow(self.problem, &self.index, best, start.1)?;
+            map.retain(|&pair| self.is_elsewhere(best, pair));
+            (map.len() >= P.least_map).then_some(map)
+        }));
+        maps
     }
 
     /// Goes from neighbour to neighbour for as long as they fit about as well as the matching's own.
@@ -103,8 +115,10 @@ impl<'a> Symmetries<'a> {
 
     fn borne_out(&self, best: &Matching, moved: PartialMap) -> Option<PartialMap> {
         let own: PartialMap = moved.iter().filter_map(|pair| Some((pair.0, best.target(pair.0)?))).collect();
-        let is_clean =
-            || self.differing_edges(&moved) <= P.symmetry_noise * (self.differing_edges(&own) + 1.0);
+        let differing = |pairs: &PartialMap| {
+            pairs.iter().map(|&pair| differing_ends(self.problem, pair, pairs)).sum::<usize>() as f32 / 2.0
+        };
+        let is_clean = || differing(&moved) <= P.symmetry_noise * (differing(&own) + 1.0);
         (moved.len() >= P.least_region.min(self.problem.fewest_nodes() / 2).max(2) && is_clean())
             .then_some(moved)
     }
@@ -125,15 +139,11 @@ impl<'a> Symmetries<'a> {
         });
         common.count() as f32 <= P.symmetry_overlap * tried.count() as f32
     }
+}
 
-    /// The edges that only one side has: among these pairs, and as far as their degrees show.
-    fn differing_edges(&self, pairs: &[(NodeId, NodeId)]) -> f32 {
-        let [source, target] = self.problem.sides;
-        let ends = |&(a, b): &(NodeId, NodeId)| {
-            let differs =
-                |&&(c, d): &&(NodeId, NodeId)| source.edge(a, c).is_some() != target.edge(b, d).is_some();
-            pairs.iter().filter(differs).count() + source.degree(a).abs_diff(target.degree(b))
-        };
-        pairs.iter().map(ends).sum::<usize>() as f32 / 2.0
-    }
+/// A pair's edges that only one side has: to the `others`, and as far as its degrees show.
+fn differing_ends(problem: &Problem, (a, b): (NodeId, NodeId), others: &PartialMap) -> usize {
+    let [source, target] = problem.sides;
+    let differs = |&&(c, d): &&(NodeId, NodeId)| source.edge(a, c).is_some() != target.edge(b, d).is_some();
+    others.iter().filter(differs).count() + source.degree(a).abs_diff(target.degree(b))
 }
