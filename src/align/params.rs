@@ -45,7 +45,7 @@ params! {
     /// However many nodes are matched, this share is taken to be still open to a match.
     always_open: f32 = 0.15,
     /// How fast a node's temperature grows with noise and degree.
-    clumping: f32 = 1.1,
+    clumping: f32 = 0.9,
     /// Even in clean graphs, the numbers of edges that partners have may differ with this variance.
     least_degree_variance: f32 = 0.2,
 
@@ -130,7 +130,7 @@ params! {
     /// The steps that all searches for candidates of a round share, the least that one gets, and more for each edge of its node.
     round_steps: usize = 2_000_000,
     least_steps: usize = 256,
-    steps_per_edge: usize = 5,
+    steps_per_edge: usize = 8,
     /// The candidates that unexpanded anchors confirm, when confirming all would cost too much.
     shortlist: usize = 32,
     /// A lead of this many anchors is safe, and a target that shares under this part of what the best does is no rival.
@@ -301,6 +301,8 @@ params! {
     patience: u64 = 1_000_000_000,
     patience_proven: u64 = 60_000_000,
     most_attempts: usize = 16,
+    /// Restarts end once one has found this share of a significant matching again.
+    confirming_agreement: f32 = 0.2,
     /// The evidence for each match that no wrong matching reaches, with the share of edges that must be conserved too.
     proven_evidence: f32 = 2.4,
     proven_cover: f32 = 0.72,

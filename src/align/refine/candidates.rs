@@ -176,6 +176,24 @@ impl CandidateFinder {
         &mut self.candidates
     }
 
+    /// Whether `target` is in at least `least` of the rows, and no other node is in two.
+    pub fn is_only_common<'a>(
+        &mut self,
+        rows: impl Iterator<Item = &'a [NodeId]>,
+        target: NodeId,
+        least: usize,
+    ) -> bool {
+        rows.for_each(|row| self.touched.extend_from_slice(row));
+        self.steps += 2 * self.touched.len();
+        let (mut own, mut repeats) = (0, 0);
+        for &node in &self.touched {
+            own += usize::from(node == target);
+            repeats += std::mem::replace(&mut self.marks[node as usize], 1) as usize;
+        }
+        self.touched.drain(..).for_each(|node| self.marks[node as usize] = 0);
+        own >= least && repeats == own - 1
+    }
+
     /// Tallies the anchors that fit the steps and defers the rest. Returns the mass of a leader that is safe.
     fn count_witnesses(&mut self, query: &Query, source: NodeId, mut steps: usize) -> Option<f32> {
         let (model, side) = (query.model, query.model.problem.sides[1]);

@@ -1,6 +1,6 @@
 //! Sorts a matching's pairs into those beyond doubt and those that could be otherwise.
 
-use super::candidates::{Candidate, Query};
+use super::candidates::{Candidate, CandidateFinder, Query};
 use super::finders::{Finders, matched_neighbours, steps_per_node};
 use super::row::WIDTH;
 use crate::align::budget::Budget;
@@ -11,6 +11,8 @@ use crate::graph::{NO_NODE, NodeId};
 
 /// A node in doubt puts the holders of this many of its best rivals in doubt too.
 const RIVALS: usize = 4;
+/// This many anchors that agree on one target, and on no other, put it beyond doubt.
+const WITNESSES: usize = 5;
 
 /// `matching` without those of `suspects` that a rival comes near, and without the holders of such rivals.
 pub fn fixed_pairs(
@@ -38,8 +40,11 @@ pub fn fixed_pairs(
         .clamp(P.safe_lead, P.fixed_lead);
     let suspects: Vec<NodeId> = suspects.collect();
     let doubts: Vec<Option<[NodeId; RIVALS]>> = finders.map(model, &suspects, budget, |finder, node| {
-        finder.hard_anchors(model, matching, node);
         let held = matching.target(node);
+        if held.is_some_and(|held| stands_alone(model, finder, matching, (node, held))) {
+            return None;
+        }
+        finder.hard_anchors(model, matching, node);
         let rivals = finder.candidates(&query, node, held);
         let own = rivals.iter().find(|candidate| Some(candidate.target) == held).copied();
         let bar = own.map_or(-model.match_cost, |own| own.score - lead * model.temperature(node));
@@ -70,4 +75,21 @@ pub fn fixed_pairs(
         }
     }
     fixed
+}
+
+/// Whether the first few anchors already leave a pair no rival: all bear it out, and no two agree on another target.
+/// Most pairs of a large clean graph pass, at a fraction of the cost of scoring their candidates.
+fn stands_alone(
+    model: &Likelihood,
+    finder: &mut CandidateFinder,
+    matching: &Matching,
+    (source, target): (NodeId, NodeId),
+) -> bool {
+    let [sources, targets] = model.problem.sides;
+    let images = sources.neighbours(source).iter().rev().filter_map(|&other| matching.target(other));
+    let rows = images
+        .take(WITNESSES + 1)
+        .map(|image| targets.neighbours(image))
+        .filter(|row| row.len() <= P.least_steps);
+    finder.is_only_common(rows, target, WITNESSES)
 }

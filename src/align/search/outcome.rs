@@ -45,12 +45,17 @@ pub struct Outcome<'a> {
 impl Outcome<'_> {
     /// Whether a fresh start would be pointless.
     pub fn is_proven(&self) -> bool {
-        let is_confirmed = !self.is_homogeneous
+        let is_found_again = !self.is_homogeneous
             && self.agreement > P.likely
             && self.best.evidence.per_match() > P.proven_evidence;
         self.is_exact
-            || is_confirmed
+            || is_found_again
             || ((self.best.is_strong() || self.is_beyond_restarts) && self.beats_decoy)
+    }
+
+    /// Whether restarts have found so much of the best again that more of them would show nothing new.
+    pub(super) fn is_confirmed(&self) -> bool {
+        self.agreement > P.confirming_agreement && self.beats_decoy && self.best.is_significant()
     }
 
     /// Whether nothing speaks for the best.

@@ -86,6 +86,8 @@ impl<'a> Search<'a, '_> {
             let is_settled = problem.seeds.len() >= P.enough_witnesses && self.can_afford(&problem.seeds);
             !self.wants_restart(outcome)
                 && (is_settled || idle.attempts >= 2 || idle.work > P.patience_proven / 8)
+        } else if outcome.is_confirmed() {
+            idle.was_repair
         } else if outcome.is_homogeneous {
             // A better fit of a lattice is no likelier to be right, so no attempt counts as paying.
             self.budget.spent() > P.patience / 2 || idle.attempts >= RESTARTS.len()
@@ -116,7 +118,8 @@ impl<'a> Search<'a, '_> {
         idle: &Idle,
         reporter: &mut dyn Reporter,
     ) -> Result<Option<(&'static str, Matching)>, Error> {
-        let only_repairs = outcome.is_proven() && !self.wants_restart(outcome);
+        let only_repairs =
+            if outcome.is_proven() { !self.wants_restart(outcome) } else { outcome.is_confirmed() };
         if only_repairs || !(idle.was_repair || outcome.is_beyond_repair()) {
             reporter.enter("repair");
             let found = self.repair(outcome)?;
