@@ -118,7 +118,7 @@ params! {
     /// Triangles predict an edge but not its type, so only this share of `closure_discount` applies where types matter.
     typed_closure: f32 = 0.3,
     /// An edge's type and its ends' roles repeat each other, which raises the temperature by this factor.
-    typed_temperature: f32 = 1.6,
+    typed_temperature: f32 = 1.8,
 
     // Evidence: chosen on unrelated graphs of many kinds, against the sparsest real pairs.
     /// The share of an edge's predictability that chance is credited with. The edges of a triangle cannot each predict the others.
@@ -278,7 +278,7 @@ params! {
     least_region: usize = 10,
     least_map: usize = 6,
     /// The share of symmetric parts that the search is taken to miss.
-    missed_symmetry: f32 = 0.05,
+    missed_symmetry: f32 = 0.15,
     /// Real noise comes in clumps, so a gap in score scatters this many times more, in variance, than its edges would alone, at temperature 1.
     scatter: f32 = 3.0,
     /// The share of its neighbours' odds of moving that a node has at least.
@@ -353,11 +353,13 @@ params! {
     /// What a node with no partner takes off the evidence of its region.
     unmatched_evidence: f32 = 0.7,
     /// The doubt in a pair that conserves none of its edges, whatever the likelihood says.
-    model_doubt: f32 = 0.5,
+    model_doubt: f32 = 0.4,
     /// The same, times the squared share of edges that lead to no sure partner: both nodes of an impostor pair must lack one.
     impostor_doubt: f32 = 32.0,
     /// The most doubt of that kind.
     most_impostor: f32 = 0.15,
+    /// The doubt in a pair whose neighbours are all unsure. It falls with the square of their doubt.
+    footing_doubt: f32 = 0.7,
     /// What a lost edge costs a node that is unusually noisy.
     unusual_loss: f32 = 0.5,
     /// The likeliest pairs replace the best matching if they conserve this share of its edges.

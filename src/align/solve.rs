@@ -55,7 +55,9 @@ pub fn solve<'a>(
     let is_hurried = checking.out_of_time() || (claims_nothing && is_large);
     let work = if outcome.is_proven() { 1 } else { 3 } * search.chain_work(P.sampling_work);
     let (model, matching) = (&outcome.best.model, &outcome.best.matching);
-    let marginals = match is_hurried && claims_nothing {
+    // Between exact copies, only interchangeable nodes can be otherwise.
+    let is_copy = outcome.is_exact && outcome.piece.is_none();
+    let marginals = match is_copy || (is_hurried && claims_nothing) {
         true => Marginals::certain(model, matching, budget)?,
         false => {
             Marginals::around(model, &search.finders, matching, if is_hurried { 0 } else { work }, budget)?

@@ -141,3 +141,22 @@ fn advice_never_suggests_what_the_job_has() {
     assert!(advice(&Knowledge::default()).contains("features"));
     assert!(!advice(&case.features(1, |side, node, _| draw((side, node, 0)))).contains("features"));
 }
+
+#[test]
+fn a_few_small_equal_parts_of_a_sure_graph_are_seldom_sure_and_wrong() {
+    let (mut in_parts, mut wrong) = (0, 0);
+    for (size, count) in [(8, 3), (12, 6), (30, 3)] {
+        for seed in 0..3 {
+            let parts = (0..count).map(|_| uniform(size, 3 * size as usize, seed));
+            let mut edges = side_by_side([uniform(500, 2000, seed)].into_iter().chain(parts));
+            edges.extend((0..count).flat_map(|part| (0..3).map(move |at| [at, 500 + part * size + at])));
+            let case = Case::noisy(&edges, 0.05);
+            let Alignment { summary, confidence, partner, .. } = case.align();
+            let sure = || (0..partner.len()).filter(|&node| confidence[node] >= 0.9);
+            in_parts += partner.len() - 500;
+            wrong += sure().filter(|&node| partner[node] != case.truth[node]).count();
+            assert!(summary.reliable && sure().count() > 450, "{count} of {size}, seed {seed}");
+        }
+    }
+    assert!(50 * wrong < in_parts, "{wrong} of {in_parts}");
+}

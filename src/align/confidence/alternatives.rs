@@ -5,6 +5,7 @@
 //! compose, so a match shares its probability with its whole orbit under them.
 
 use super::classes::symmetric_parts;
+use super::marginals::Marginals;
 use crate::align::lists::Lists;
 use crate::align::params::P;
 use crate::align::problem::colours::Partition;
@@ -98,8 +99,11 @@ pub fn regions(best: &Scored, other: &Matching) -> Vec<Region> {
 /// The search misses some symmetries. By Bayes' rule, a part for which it found none is the likelier to be such
 /// a miss the more parts of its size were found to move, and the fewer were not.
 fn suspect_the_rest(side: &Side, odds: &mut [f32]) {
-    let [moved, unmoved] = [true, false].map(|moves| {
-        let mut parts = side::components(&side.adjacency, |node| (odds[node as usize] > 0.0) == moves);
+    let moves = |node: NodeId| odds[node as usize] > 0.0;
+    // Equal parts hang on the same nodes, so one that was missed comes loose without those.
+    let is_apart = |node: NodeId| !moves(node) && !side.neighbours(node).iter().copied().any(moves);
+    let [moved, unmoved] = [&moves as &dyn Fn(NodeId) -> bool, &is_apart].map(|includes| {
+        let mut parts = side::components(&side.adjacency, includes);
         parts.sort_by_key(Vec::len);
         parts
     });
@@ -107,7 +111,7 @@ fn suspect_the_rest(side: &Side, odds: &mut [f32]) {
         (parts.partition_point(|part| part.len() <= 2 * size)
             - parts.partition_point(|part| 2 * part.len() < size)) as f32
     };
-    for part in unmoved.iter().filter(|part| part.len() >= P.least_region) {
+    for part in unmoved.iter().filter(|part| part.len() >= P.least_map) {
         let (moving, staying) = (of_like_size(&moved, part.len()), of_like_size(&unmoved, part.len()));
         // If it is a miss, it could be any of them.
         let missed = P.missed_symmetry * moving;
@@ -154,7 +158,7 @@ impl Alternatives {
         count
     }
 
-    pub fn new(best: &Scored, images: &[Matching]) -> Self {
+    pub fn new(best: &Scored, images: &[Matching], marginals: &Marginals) -> Self {
         let (classes, matching) = (&best.model.problem.classes[0], &best.matching);
         let mut found: Vec<(Vec<(NodeId, NodeId)>, f32)> = Vec::new();
         let mut odds = vec![0.0f32; classes.class.len()];
@@ -164,6 +168,13 @@ impl Alternatives {
             for region in regions(best, image).into_iter().filter(|region| region.is_close(P.least_map)) {
                 let pairs: Vec<_> =
                     region.nodes.iter().filter_map(|&node| Some((node, image.target(node)?))).collect();
+                let is_sampled = |pair: &&(NodeId, NodeId)| {
+                    marginals.row(pair.0).any(|entry| entry.0 == pair.1 && entry.1 > P.negligible)
+                };
+                if pairs.len() < P.least_region && 2 * pairs.iter().filter(is_sampled).count() > pairs.len() {
+                    // The marginals already allow for it.
+                    continue;
+                }
                 for &(source, target) in &pairs {
                     odds[source as usize] = odds[source as usize].max(region.odds);
                     let Some(holder) = matching.source(target) else { continue };

@@ -60,7 +60,7 @@ pub fn assess(
     let consensus = Consensus::new(best, classes, &outcome.attempts, (marginals, &local), budget);
     let is_checked = challenge.is_some();
     let (images, unexamined) = challenge.unwrap_or((Vec::new(), 0.5));
-    let mut alternatives = Alternatives::new(best, &images);
+    let mut alternatives = Alternatives::new(best, &images, marginals);
     let symmetric = alternatives.add_exact(best, classes);
     let seeds = seeds::tested(best, finders, budget);
 
@@ -91,20 +91,29 @@ pub fn assess(
     };
     let found: Vec<usize> =
         matching.pairs().filter(|pair| !problem.is_seed(pair.0)).map(|pair| pair.0 as usize).collect();
+    let sureness = |node: NodeId| (local[node as usize] * classes[0].class_of(node).len() as f32).min(1.0);
     // The share of edges that lead to a node with no partner, on the side that has more of them. An unsure one counts half.
     let sure_ends = |side: usize| {
         let ends = |(u, v): (NodeId, NodeId)| {
-            let sureness = (local[u as usize] * classes[0].class_of(u).len() as f32).min(1.0);
-            f64::from(1.0 + sureness) / 2.0 * problem.sides[side].degree([u, v][side]) as f64
+            f64::from(1.0 + sureness(u)) / 2.0 * problem.sides[side].degree([u, v][side]) as f64
         };
         (matching.pairs().map(ends).sum::<f64>() / (2 * problem.edges()[side]).max(1) as f64) as f32
     };
     let unpartnered = (1.0 - sure_ends(0).min(sure_ends(1))).min(P.least_confidence);
+    // A chain seldom moves many unsure nodes at once, so it is too sure of a pair that rests on such nodes.
+    let side = problem.sides[0];
+    let footing = side.gathered(
+        |other| 1.0 - sureness(other),
+        |node, doubt| 1.0 - P.footing_doubt * (doubt / side.degree(node).max(1) as f32).powi(2),
+    );
     let mut confidence = vec![0.0; local.len()];
     for &node in &found {
         let partnered = if outcome.is_exact { 1.0 } else { has_partner(best, node as NodeId, unpartnered) };
-        confidence[node] =
-            whole.min(regions[node]) * unmoved(node).min(consensus.support[node]) * local[node] * partnered;
+        // A node in a region that fits by chance has no partner there either, so that doubt counts once.
+        let corresponds = whole.min(regions[node]).min(partnered);
+        confidence[node] = corresponds
+            * unmoved(node).min(consensus.support[node])
+            * local[node].min(if outcome.is_exact { 1.0 } else { footing[node] });
     }
     consensus.recovery.into_iter().for_each(|most| cap_mean(&found, &mut confidence, most));
     if let Some([orbits, _]) = problem.orbits.get() {
@@ -151,7 +160,9 @@ pub fn assess(
         () if related < P.sure && model.survival.iter().all(|&share| share > P.sure) => {
             Some(Doubt::Symmetric)
         }
-        () if related < P.sure => Some(Doubt::Unrelated),
+        () if related < P.sure || (!best.is_significant() && expected_accuracy < P.negligible.into()) => {
+            Some(Doubt::Unrelated)
+        }
         () if mean(&|node| local[node]) < P.least_confidence && model.best_survival() > P.proven_cover => {
             Some(Doubt::Symmetric)
         }
@@ -174,7 +185,9 @@ fn has_partner(best: &Scored, source: NodeId, unpartnered: f32) -> f32 {
     let lost = |side: usize| (overlap.anchored[side] - overlap.conserved) as f32;
     let usual = overlap.score(model.full_loss) + model.unary(source, target);
     let refund: f32 = (0..2).map(|side| lost(side) * (model.full_loss[side] - P.unusual_loss).max(0.0)).sum();
-    let log_odds = usual + (refund + (1.0 - model.best_survival()).ln()).max(0.0);
+    // Any of the target's equals would do as well.
+    let equals = model.problem.classes[1].class_of(target).len() as f32;
+    let log_odds = usual + equals.ln() + (refund + (1.0 - model.best_survival()).ln()).max(0.0);
     (1.0 - impostor * (-model.node_log_ratio(source, target).max(0.0) / 3.0).exp())
         .min(1.0 / (1.0 + (-log_odds).exp()))
 }

@@ -1,6 +1,7 @@
 //! The nodes whose true partner would tell the most: greedy coverage of the doubt.
 
 use super::alternatives::Alternatives;
+use crate::align::params::P;
 use crate::align::problem::Problem;
 use crate::graph::NodeId;
 
@@ -18,14 +19,16 @@ pub fn choose(
     for (number, (pairs, _)) in alternatives.regions.iter().enumerate().rev() {
         pairs.iter().for_each(|pair| region_of[pair.0 as usize] = number);
     }
-    // Outside a region, no answer settles interchangeable nodes but their own, and a node with no partner may well have none.
+    let far_below = P.negligible * confidence.iter().sum::<f32>() / confidence.len() as f32;
+    // Outside a region, no answer settles interchangeable nodes but their own. A node with no partner, or a far
+    // worse one than usual, may well have none, and then nobody can answer.
     let open = |node: NodeId| {
         let equals = if region_of[node as usize] == usize::MAX { classes.class_of(node).len() } else { 1 };
         let doubt = 1.0 - (confidence[node as usize] * equals as f32).min(1.0);
         if problem.is_seed(node) {
             0.0
-        } else if partners[node as usize] == crate::graph::NO_NODE {
-            0.5
+        } else if partners[node as usize] == crate::graph::NO_NODE || confidence[node as usize] < far_below {
+            0.25
         } else {
             doubt
         }

@@ -94,7 +94,7 @@ impl Likelihood<'_> {
         if self.problem.tables.describe_nodes() {
             // A node's edges repeat each other's news, so other evidence is scaled up to meet them.
             let weight = P.table_weight
-                + P.table_weight_per_edge * (self.problem.sides[0].degree(source) as f32).sqrt();
+                + P.table_weight_per_edge * (self.problem.sides[0].degree(source).max(1) as f32).sqrt();
             score += weight * self.node_log_ratio(source, target);
         }
         score
