@@ -276,7 +276,7 @@ params! {
     symmetry_overlap: f32 = 0.25,
     /// A symmetry of this many nodes gets an attempt of its own. One of under `least_map` is left to the sampler.
     least_region: usize = 10,
-    least_map: usize = 6,
+    least_map: usize = 7,
     /// The share of symmetric parts that the search is taken to miss.
     missed_symmetry: f32 = 0.15,
     /// Real noise comes in clumps, so a gap in score scatters this many times more, in variance, than its edges would alone, at temperature 1.
@@ -323,6 +323,8 @@ params! {
     /// The most nodes a side of the decoy, and the most of a matching's fit that the decoy may reach.
     decoy_nodes: usize = 300,
     decoy_share: f32 = 0.75,
+    /// A matching needs no decoy if it loses at most this share of the edges that look-alikes would lose.
+    look_alike_loss: f32 = 0.6,
     /// In a near-regular graph, the share of partners that embeddings must single out.
     least_singled_out: f32 = 0.12,
     /// The most evidence for each match that unrelated graphs give.
@@ -355,11 +357,11 @@ params! {
     /// The doubt in a pair that conserves none of its edges, whatever the likelihood says.
     model_doubt: f32 = 0.4,
     /// The same, times the squared share of edges that lead to no sure partner: both nodes of an impostor pair must lack one.
-    impostor_doubt: f32 = 32.0,
+    impostor_doubt: f32 = 26.0,
     /// The most doubt of that kind.
     most_impostor: f32 = 0.15,
     /// The doubt in a pair whose neighbours are all unsure. It falls with the square of their doubt.
-    footing_doubt: f32 = 0.7,
+    footing_doubt: f32 = 0.8,
     /// What a lost edge costs a node that is unusually noisy.
     unusual_loss: f32 = 0.5,
     /// The likeliest pairs replace the best matching if they conserve this share of its edges.

@@ -42,7 +42,11 @@ pub fn solve<'a>(
     let challenge = if outcome.is_exact || claims_nothing {
         Some((Vec::new(), 0.0))
     } else {
-        search.challenge(&mut outcome.best, reporter)?
+        let challenge = search.challenge(&mut outcome.best, reporter)?;
+        if challenge.is_some() {
+            search.meet_decoy(&mut outcome)?;
+        }
+        challenge
     };
 
     if problem.tables.describe_nodes()

@@ -160,3 +160,37 @@ fn a_few_small_equal_parts_of_a_sure_graph_are_seldom_sure_and_wrong() {
     }
     assert!(50 * wrong < in_parts, "{wrong} of {in_parts}");
 }
+
+/// Six layers of 16 nodes, with this share of the arcs from each layer to the next.
+fn layers(density: f32, seed: usize) -> Edges {
+    let arcs = (0..80).flat_map(|from: u32| (0..16).map(move |to| [from, (from / 16 + 1) * 16 + to]));
+    arcs.filter(|arc| draw((seed, arc[0] as usize, arc[1] as usize)) < density).collect()
+}
+
+#[test]
+fn dense_layers_that_only_correspond_as_layers_prove_nothing() {
+    for (density, directed) in [(0.9, true), (0.9, false), (0.6, true), (0.6, false)] {
+        let case = Case::with_arcs([0, 1].map(|side| (layers(density, side), None)), directed);
+        assert_claims_nothing(&case.align(), &format!("density {density}, directed {directed}"));
+    }
+}
+
+#[test]
+fn directions_are_not_learned_backwards() {
+    for seed in 0..4 {
+        let case = Case::with_arcs([0, 1].map(|side| (layers(0.95, 2 * seed + side), None)), true);
+        let summary = case.align().summary;
+        assert!(2 * summary.conserved_arcs.unwrap() > summary.conserved_edges, "{summary:?}");
+    }
+}
+
+#[test]
+fn matches_from_the_wrong_rows_of_a_table_are_doubted() {
+    let case = Case::noisy(&with_hubs(400, 2, 1), 0.2);
+    // Three rows in ten name the partner of the node ten places on.
+    let listed = |node: usize| case.truth[if node % 10 < 3 { (node + 10) % 400 } else { node }];
+    let prior = (0..400).map(|node| (node as NodeId, listed(node), 1.0)).collect();
+    let alignment = case.align_with(&Knowledge { prior, ..Knowledge::default() });
+    case.assert_seldom_sure_and_wrong(&alignment, "prior");
+    assert!(alignment.confidence.iter().filter(|&&confidence| confidence >= 0.9).count() > 100);
+}

@@ -171,7 +171,7 @@ impl Alternatives {
                 let is_sampled = |pair: &&(NodeId, NodeId)| {
                     marginals.row(pair.0).any(|entry| entry.0 == pair.1 && entry.1 > P.negligible)
                 };
-                if pairs.len() < P.least_region && 2 * pairs.iter().filter(is_sampled).count() > pairs.len() {
+                if pairs.len() < P.least_region && 4 * pairs.iter().filter(is_sampled).count() > pairs.len() {
                     // The marginals already allow for it.
                     continue;
                 }

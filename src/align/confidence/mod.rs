@@ -3,7 +3,7 @@
 //! 1. The graphs correspond, as a whole and around this node ([`significance`], and the search's decoy).
 //! 2. No large change fits as well ([`alternatives`] and [`consensus`]).
 //! 3. No small change does ([`marginals`] and [`classes`]).
-//! 4. The node has a partner at all.
+//! 4. The node has a partner at all, and no wrong row of a table chose this one ([`tables`]).
 
 pub mod alternatives;
 mod classes;
@@ -13,6 +13,7 @@ pub mod piece;
 pub mod questions;
 mod seeds;
 mod significance;
+mod tables;
 pub mod verdict;
 
 pub use seeds::TestedSeed;
@@ -106,11 +107,12 @@ pub fn assess(
         |other| 1.0 - sureness(other),
         |node, doubt| 1.0 - P.footing_doubt * (doubt / side.degree(node).max(1) as f32).powi(2),
     );
+    let borne_out = tables::borne_out(best);
     let mut confidence = vec![0.0; local.len()];
     for &node in &found {
         let partnered = if outcome.is_exact { 1.0 } else { has_partner(best, node as NodeId, unpartnered) };
         // A node in a region that fits by chance has no partner there either, so that doubt counts once.
-        let corresponds = whole.min(regions[node]).min(partnered);
+        let corresponds = whole.min(regions[node]).min(partnered).min(borne_out[node]);
         confidence[node] = corresponds
             * unmoved(node).min(consensus.support[node])
             * local[node].min(if outcome.is_exact { 1.0 } else { footing[node] });
@@ -132,11 +134,11 @@ pub fn assess(
     let mean = |value: &dyn Fn(usize) -> f32| (sum(value) / found.len() as f64) as f32;
     let of_seeds =
         |value: &dyn Fn(&TestedSeed) -> f32| seeds.iter().map(|seed| f64::from(value(seed))).sum::<f64>();
-    let borne_out =
+    let of_borne_out =
         of_seeds(&|seed| seed.borne_out.min(seed.probability) * related.min(regions[seed.source as usize]));
     let share_on_merit = f64::from(related / whole.max(f32::MIN_POSITIVE));
     let total =
-        sum(&|node| confidence[node]) * if seeds.is_empty() { 1.0 } else { share_on_merit } + borne_out;
+        sum(&|node| confidence[node]) * if seeds.is_empty() { 1.0 } else { share_on_merit } + of_borne_out;
     let expected_accuracy = total / evidence.pairs.max(1.0);
     let is_sure = expected_accuracy >= f64::from(P.least_confidence);
     let doubt = match () {

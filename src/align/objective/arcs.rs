@@ -26,8 +26,9 @@ impl ArcModel {
     /// `None` if the copies of an edge are no more alike than chance would make them.
     pub fn fitted(problem: &Problem, matching: &Matching, sample: &[(NodeId, NodeId)]) -> Option<Self> {
         let counts = Counts::new(problem, matching, sample);
-        if counts.conserved < 4.0 * P.enough_witnesses as f32 {
-            // Too few to go by, so levels are hoped to agree, and an absent arc to be far from any level.
+        // A matching that turns most arcs round is a mirror image, and must not teach that arcs turn round.
+        if counts.conserved < 4.0 * P.enough_witnesses as f32 || counts.are_mostly_reversed() {
+            // With nothing to go by, levels are hoped to agree, and an absent arc to be far from any level.
             let apart =
                 |a: usize, b: usize| if (a == 0) != (b == 0) { LEVELS / 2 + 1 } else { a.abs_diff(b) };
             let hoped = |a, b| P.hoped_per_level * (1.5 - apart(a, b) as f32);
@@ -80,6 +81,11 @@ impl Counts {
             ([a, b], self.both[a][b], self.kept[0][a] * self.kept[1][b] / self.conserved)
         };
         (0..LEVELS * LEVELS).map(move |at| cell([at / LEVELS, at % LEVELS]))
+    }
+
+    fn are_mostly_reversed(&self) -> bool {
+        let opposed = self.cells().filter(|([a, b], ..)| (*a == 0) != (*b == 0));
+        opposed.map(|cell| cell.1).sum::<f32>() > 2.0 / 3.0 * self.conserved
     }
 
     /// Pearson's test, with an allowance for what a search adds.

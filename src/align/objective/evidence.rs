@@ -138,6 +138,13 @@ impl Evidence {
         self.of_edges_alone() - (doubtful / self.pairs.max(1.0)) as f32
     }
 
+    /// [`Evidence::at_least`] for a matching that conserves this share of the same edges, with their attributes.
+    pub fn of_edges_with(&self, share: f32) -> f32 {
+        let [price, attributes] =
+            [self.price, self.attributes.max(0.0)].map(|sum| (sum / self.pairs.max(1.0)) as f32);
+        (self.at_least() + price + attributes) * share - price
+    }
+
     /// The share of the edges' information that is in their directions, weights and types.
     pub fn of_attributes(&self) -> f32 {
         (self.attributes / self.information().max(1.0)) as f32

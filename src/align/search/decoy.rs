@@ -2,7 +2,7 @@
 //! They show what graphs of this kind give by chance where the null model is wrong about them, as it is about
 //! lattices, distance matrices, or features that repeat the structure.
 
-use super::{Outcome, Scored, Search};
+use super::{Outcome, Scored, Search, look_alikes};
 use crate::align::Error;
 use crate::align::hash::combine;
 use crate::align::params::P;
@@ -16,13 +16,30 @@ impl Search<'_, '_> {
     /// Whether a search that may not use the pairs of `best` falls well short of it, on a part of the graphs.
     /// One good fit may be a mirror image, so it takes two to fail.
     pub(super) fn beats_decoy(&mut self, best: &Scored) -> Result<bool, Error> {
-        let (problem, matching, salt) = (self.problem, &best.matching, combine(self.problem.random_seed, 7));
+        let problem = self.problem;
+        // Evidence is proof unless a matching of each node to a look-alike would do about as well.
+        let is_proof = best.evidence.at_least() > P.proven_evidence && {
+            let share = look_alikes::mean_share(problem);
+            1.0 - best.model.best_survival() + P.negligible < P.look_alike_loss * (1.0 - share)
+                || best.evidence.of_edges_with(share) < P.proven_evidence
+        };
         // The decoy has no seeds, so it says nothing against a perfect fit that they hold in place.
-        if best.evidence.at_least() > P.proven_evidence || (best.noise() == 0.0 && !problem.seeds.is_empty())
-        {
+        if is_proof || (best.noise() == 0.0 && !problem.seeds.is_empty()) {
             return Ok(true);
         }
-        let size = if matching.len() <= P.decoy_nodes { P.decoy_nodes } else { P.decoy_nodes / 2 };
+        let size = if best.matching.len() <= P.decoy_nodes { P.decoy_nodes } else { P.decoy_nodes / 2 };
+        let mut verdict = self.beats_decoy_on(best, size)?;
+        if verdict.is_none() && best.evidence.at_least() > P.proven_evidence && size < best.matching.len() {
+            // The whole has evidence that the part lacked, so the part was too small.
+            verdict = self.beats_decoy_on(best, 2 * P.decoy_nodes)?;
+        }
+        // Where a part proves little by itself, as a tree does, the null model is the better guide.
+        Ok(verdict.unwrap_or(true))
+    }
+
+    /// The same on a part of this many nodes, unless that proves too little to judge by.
+    fn beats_decoy_on(&mut self, best: &Scored, size: usize) -> Result<Option<bool>, Error> {
+        let (problem, matching, salt) = (self.problem, &best.matching, combine(self.problem.random_seed, 7));
         let sources = ball(problem.sides[0], size, |node| matching.is_matched(0, node), salt);
         let mut targets: Vec<NodeId> = sources.iter().filter_map(|&node| matching.target(node)).collect();
         // The search could have chosen the unmatched targets nearby too.
@@ -36,7 +53,7 @@ impl Search<'_, '_> {
         spare.dedup();
         targets.extend(spare.into_iter().take(P.decoy_nodes));
         if sources.len() < P.least_region {
-            return Ok(true);
+            return Ok(None);
         }
         let sides = [problem.sides[0].part(&sources, salt), problem.sides[1].part(&targets, !salt)];
         let nothing = Matching::new(sides.each_ref().map(Side::len), []);
@@ -47,34 +64,47 @@ impl Search<'_, '_> {
         let mut part = Problem::new(sides.each_ref(), problem.tables, nothing.clone(), salt, self.budget);
         let real = Scored::new(&part, own.clone()).evidence;
         let is_dense = real.of_attributes() > P.likely && real.conserved > real.pairs * real.pairs / 8.0;
-        // Where the part proves little by itself, as a tree does, the null model is the better guide.
         if real.per_match() < P.proven_evidence && !is_dense {
-            return Ok(true);
+            return Ok(None);
         }
-        let mut found = own;
+        // It takes a nearly equal fit to overturn strong evidence.
+        let bar =
+            if best.evidence.at_least() > P.proven_evidence { P.decoy_share.sqrt() } else { P.decoy_share };
+        let mut found = own.clone();
         for _ in 0..2 {
             part.shunned.push(found);
             let mut search = Search::new(&part, self.budget);
             let mut outcome = search.begin(&nothing, &mut Silent)?;
             let share = |outcome: &Outcome| (outcome.best.evidence.fit() / real.fit()) as f32;
+            // The real search may have found the blocks by luck, so the decoy is given them.
+            let start = look_alikes::swapped(&part, &own);
+            let kept = |(u, v)| part.conserved(&start, u, v).count() as f64 / 2.0;
+            if start.pairs().map(kept).sum::<f64>()
+                > f64::from(P.decoy_share * P.decoy_share) * real.conserved
+            {
+                let other = search.begin(&start, &mut Silent)?;
+                if share(&other) > share(&outcome) {
+                    outcome = other;
+                }
+            }
             // A decoy that shows promise gets a search as good as the real one's.
             let is_promising = share(&outcome) > P.decoy_share * P.decoy_share;
-            if is_promising && share(&outcome) < P.decoy_share {
+            if is_promising && share(&outcome) < bar {
                 search.try_plain_starts(&mut outcome.best, &mut Silent)?;
             }
             // The quick attempt hears only the edges, which may say nothing where all pairs have one.
             let restarts = if is_dense { 3 } else { usize::from(is_promising) };
             for _ in 0..restarts {
-                if share(&outcome) < P.decoy_share {
+                if share(&outcome) < bar {
                     search.restart(&mut outcome)?;
                 }
             }
-            if share(&outcome) < P.decoy_share {
-                return Ok(true);
+            if share(&outcome) < bar {
+                return Ok(Some(true));
             }
             found = outcome.best.matching;
         }
-        Ok(false)
+        Ok(Some(false))
     }
 
     /// Whether the graphs look the same everywhere, as lattices do. Those fit as well shifted or turned, in ways

@@ -4,6 +4,7 @@ mod attempt;
 mod challenge;
 mod decoy;
 mod hard_starts;
+mod look_alikes;
 mod outcome;
 mod piece;
 mod repairs;

@@ -30,7 +30,8 @@ pub struct Outcome<'a> {
     pub beats_decoy: bool,
     /// See [`Search::is_homogeneous`].
     pub is_homogeneous: bool,
-    pub(super) has_met_decoy: bool,
+    /// The fit of the best when it last met a decoy.
+    pub(super) fit_at_decoy: Option<f64>,
     /// The graphs are copies of each other in all that is known of them, or one is a piece of the other.
     pub is_exact: bool,
     pub piece: Option<Piece>,

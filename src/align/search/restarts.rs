@@ -66,7 +66,7 @@ impl<'a> Search<'a, '_> {
             best: Scored::new(problem, found),
             attempts,
             beats_decoy: true,
-            has_met_decoy: false,
+            fit_at_decoy: None,
             is_homogeneous: false,
             is_exact,
             piece: None,
@@ -124,7 +124,7 @@ impl<'a> Search<'a, '_> {
             outcome.attempts = vec![Attempted::new(&found.matching, &self.problem.seeds, true)];
             outcome.is_beyond_restarts = true;
         }
-        (outcome.best, outcome.has_met_decoy) = (found, false);
+        (outcome.best, outcome.fit_at_decoy) = (found, None);
         Ok(())
     }
 
@@ -177,7 +177,7 @@ impl<'a> Search<'a, '_> {
             outcome.agreement.max((agreed as f32 - P.small_group as f32) / open.max(1) as f32);
         if other.evidence.total() > best.evidence.total() {
             std::mem::swap(best, &mut other);
-            outcome.has_met_decoy &= 2 * agreed > open;
+            outcome.fit_at_decoy = outcome.fit_at_decoy.filter(|_| 2 * agreed > open);
         }
         Ok(other.matching)
     }

@@ -68,13 +68,17 @@ impl<'a> Search<'a, '_> {
         self.budget.check().map(|()| outcome)
     }
 
-    fn meet_decoy(&mut self, outcome: &mut Outcome<'a>) -> Result<(), Error> {
-        if !outcome.has_met_decoy && !outcome.best.is_lost() {
+    /// Tests the best against a decoy, unless it has hardly changed since the last test.
+    pub fn meet_decoy(&mut self, outcome: &mut Outcome<'a>) -> Result<(), Error> {
+        let fit = outcome.best.evidence.fit();
+        if outcome.fit_at_decoy.is_none_or(|before| fit * f64::from(P.decoy_share) > before)
+            && !outcome.best.is_lost()
+        {
             outcome.is_homogeneous = self.is_homogeneous(&outcome.best);
             outcome.beats_decoy = !outcome.is_homogeneous
                 && !outcome.best.is_loose_piece()
                 && self.beats_decoy(&outcome.best)?;
-            outcome.has_met_decoy = true;
+            outcome.fit_at_decoy = Some(fit);
         }
         Ok(())
     }
