@@ -67,11 +67,10 @@ impl Search<'_, '_> {
         if real.per_match() < P.proven_evidence && !is_dense {
             return Ok(None);
         }
-        // It takes a nearly equal fit to overturn strong evidence.
-        let bar =
-            if best.evidence.at_least() > P.proven_evidence { P.decoy_share.sqrt() } else { P.decoy_share };
         let mut found = own.clone();
-        for _ in 0..2 {
+        // It takes a nearly equal fit to overturn strong evidence. The second decoy has more pairs to avoid.
+        let is_strong = best.evidence.at_least() > P.proven_evidence;
+        for bar in [if is_strong { P.decoy_share.sqrt() } else { P.decoy_share }, P.decoy_share] {
             part.shunned.push(found);
             let mut search = Search::new(&part, self.budget);
             let mut outcome = search.begin(&nothing, &mut Silent)?;
