@@ -68,13 +68,14 @@ impl<'a> Search<'a, '_> {
                 let regions = alternatives::regions(best, &image);
                 let close: Vec<&Region> =
                     regions.iter().filter(|region| region.is_close(P.least_region)).collect();
-                // Any new attempt differs in small ways. The symmetry is real only if what it proposed was kept.
+                // Any new attempt differs in small ways. A symmetry is real if what it proposed was kept, or it moves much.
                 let kept = close
                     .iter()
                     .flat_map(|region| &region.nodes)
                     .filter(|&&node| proposed.target(node) == image.target(node));
-                let is_real =
+                let is_kept =
                     4 * kept.count() >= proposed.len().min(4 * P.symmetry_core) && !close.is_empty();
+                let is_real = is_kept || close.iter().any(|region| 4 * region.nodes.len() > moves.len());
                 close.iter().flat_map(|region| &region.nodes).for_each(|&node| moves[node as usize] += 1);
                 maps.retain(|map| {
                     !holds_for_most(map, |source, target| image.target(source) == Some(target))
