@@ -101,6 +101,10 @@ impl Search<'_, '_> {
             if share(&outcome) < bar {
                 return Ok(Some(true));
             }
+            if share(&outcome) * P.decoy_share > 1.0 {
+                // No mirror image fits so much better.
+                break;
+            }
             found = outcome.best.matching;
         }
         Ok(Some(false))

@@ -95,6 +95,7 @@ impl<'a> Search<'a, '_> {
         let problem = self.problem;
         // What grows from the seeds, or from one arbitrary pair, as along a path. It must be as large as the best.
         let is_worth_trying = problem.seeds.len() < P.enough_witnesses
+            && (!problem.seeds.is_empty() || self.can_afford(&problem.seeds))
             && (!best.is_lost() || problem.fewest_nodes() < P.small_group);
         let grown = is_worth_trying.then(|| {
             self.attempt(&Likelihood::initial(problem), &problem.seeds, Attempt::default(), &mut Silent)
@@ -103,18 +104,21 @@ impl<'a> Search<'a, '_> {
             .transpose()?
             .map(|found| Scored::new(problem, found))
             .filter(|grown| grown.evidence.conserved > best.evidence.conserved);
-        // What the tables alone say, if edges bear it out.
-        let listed = tables::guesses(problem, &problem.seeds, self.budget);
-        let listed = (!listed.is_empty()).then(|| {
-            Scored::new(problem, problem.seeds.with(listed.iter().map(|guess| (guess.source, guess.target))))
-        });
-        for other in grown.into_iter().chain(listed) {
+        for other in grown.into_iter().chain(self.listed()) {
             if other.evidence.total() > best.evidence.total() {
                 *best = other;
                 reporter.record("restart", &best.matching);
             }
         }
         Ok(())
+    }
+
+    /// What the tables alone say, if edges bear it out.
+    pub(super) fn listed(&self) -> Option<Scored<'a>> {
+        let (problem, listed) =
+            (self.problem, tables::guesses(self.problem, &self.problem.seeds, self.budget));
+        let pairs = listed.iter().map(|guess| (guess.source, guess.target));
+        (!listed.is_empty()).then(|| Scored::new(problem, problem.seeds.with(pairs)))
     }
 
     pub(super) fn start_hard(&mut self, outcome: &mut Outcome<'a>) -> Result<(), Error> {

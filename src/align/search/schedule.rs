@@ -24,11 +24,7 @@ impl<'a> Search<'a, '_> {
     pub fn run(&mut self, start: &Matching, reporter: &mut dyn Reporter) -> Result<Outcome<'a>, Error> {
         let mut outcome = self.begin(start, reporter)?;
         self.find_piece(&mut outcome, reporter);
-        if !outcome.is_exact
-            && !outcome.best.is_strong()
-            && self.budget.spent() < P.patience
-            && !self.budget.out_of_time()
-        {
+        if !outcome.is_exact && !outcome.best.is_strong() && !self.budget.out_of_time() {
             self.try_plain_starts(&mut outcome.best, reporter)?;
         }
         // A first attempt that found nothing at all did not pay either.
@@ -64,6 +60,10 @@ impl<'a> Search<'a, '_> {
                     was_repair: phase == "repair",
                 },
             };
+        }
+        // A fit that is no better than chance is worth less than a table that the edges bear out at all.
+        if !outcome.is_exact && outcome.best.evidence.given_seeds() < 0.0 && !self.budget.out_of_time() {
+            outcome.best = self.listed().unwrap_or(outcome.best);
         }
         self.budget.check().map(|()| outcome)
     }
